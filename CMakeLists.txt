@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.25)
+project(acebound VERSION 0.1.0 DESCRIPTION "Bounds on confounded causal effects" LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+option(ACEBOUND_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(ACEBOUND_WERROR "Treat compiler warnings as errors" OFF)
+set(ACEBOUND_WARNINGS -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
+    $<$<BOOL:${ACEBOUND_WERROR}>:-Werror>)
+
+find_package(PkgConfig REQUIRED)
+add_subdirectory(src)
+if(ACEBOUND_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,29 @@
+name: acebound
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - gcc_linux-64=15.*
+  - gxx_linux-64=15.*
+  - cmake
+  - ninja
+  - pkg-config
+  - libtorch=2.13.*=cpu_mkl*
+  - eigen
+  - coin-or-clp
+  - libboost-headers
+  - nlohmann_json
+  - cli11
+  - cmocka
+  - gtest
+  - doxygen
+  - clang-tools=22.*
+  - clang-22
+  - r-base=4.5.*
+  - r-testthat
+  - r-lintr
+  - r-jsonlite
+  - r-generics
+  - r-knitr
+  - r-rmarkdown
+  - julia=1.12.*

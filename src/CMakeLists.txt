@@ -1,0 +1,19 @@
+find_package(Threads REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(nlohmann_json REQUIRED)
+find_path(BOOST_INCLUDE_DIR boost/math/distributions/normal.hpp REQUIRED)
+pkg_check_modules(Clp REQUIRED IMPORTED_TARGET clp coinutils)
+
+# LibTorch's own CMake package would link every backend and set global compiler flags.
+find_path(TORCH_INCLUDE_DIR ATen/ATen.h REQUIRED)
+find_library(TORCH_CPU_LIBRARY torch_cpu REQUIRED)
+find_library(TORCH_C10_LIBRARY c10 REQUIRED)
+
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS *.cpp)
+add_library(acebound_core STATIC ${core_sources})
+target_include_directories(acebound_core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(acebound_core SYSTEM PUBLIC ${BOOST_INCLUDE_DIR} ${TORCH_INCLUDE_DIR})
+target_compile_definitions(acebound_core PUBLIC EIGEN_DONT_PARALLELIZE)
+target_compile_options(acebound_core PRIVATE ${ACEBOUND_WARNINGS})
+target_link_libraries(acebound_core PUBLIC Eigen3::Eigen Threads::Threads
+  nlohmann_json::nlohmann_json PkgConfig::Clp ${TORCH_CPU_LIBRARY} ${TORCH_C10_LIBRARY})

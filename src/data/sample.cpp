@@ -1,0 +1,27 @@
+#include "data/sample.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace acebound {
+
+int Variable::level_index(double value) const {
+  return static_cast<int>(std::ranges::lower_bound(levels, value) - levels.begin());
+}
+
+bool Variable::has_missing() const {
+  return std::ranges::any_of(values, [](double value) { return std::isnan(value); });
+}
+
+double Sample::observations() const { return std::accumulate(counts.begin(), counts.end(), 0.0); }
+
+double Sample::effective_size() const {
+  double squares = 0;
+  for (std::size_t row = 0; row < rows(); ++row) {
+    squares += weights[row] * weights[row] / counts[row];
+  }
+  return 1 / squares;
+}
+
+}  // namespace acebound

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace acebound {
+
+enum class VariableType : std::uint8_t { categorical, ordinal, continuous };
+
+/// One typed column of a sample.
+struct Variable {
+  std::string name;
+  VariableType type = VariableType::continuous;
+  /// One number a row: the level's index if categorical, else the value. NaN marks a missing
+  /// outcome; no other variable has gaps.
+  std::vector<double> values;
+  /// The distinct values, ascending; empty if continuous.
+  std::vector<double> levels;
+  /// The user's spelling of each level.
+  std::vector<std::string> labels;
+
+  [[nodiscard]] bool is_discrete() const { return type != VariableType::continuous; }
+  /// The position in `levels` of a value that is one of them.
+  [[nodiscard]] int level_index(double value) const;
+  [[nodiscard]] bool has_missing() const;
+};
+
+/// The data that a problem uses. Equal rows are merged and rows are sorted, so no result depends on
+/// their order or on whether they came as counts. Variables are indexed as in the diagram.
+struct Sample {
+  std::vector<Variable> variables;
+  /// How many observations each row stands for; positive.
+  std::vector<double> counts;
+  /// Each row's share of the population: count times sampling weight, scaled to sum to 1.
+  std::vector<double> weights;
+  /// Each row's cluster, numbered from 0; empty when observations are independent.
+  std::vector<int> clusters;
+
+  [[nodiscard]] std::size_t rows() const { return counts.size(); }
+  /// The sum of the counts.
+  [[nodiscard]] double observations() const;
+  /// Kish's effective number of observations; equal to `observations` without sampling weights.
+  [[nodiscard]] double effective_size() const;
+};
+
+}  // namespace acebound

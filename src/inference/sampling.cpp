@@ -1,0 +1,74 @@
+#include "inference/sampling.h"
+
+#include <algorithm>
+#include <boost/math/distributions/chi_squared.hpp>
+#include <boost/math/distributions/normal.hpp>
+#include <boost/random/binomial_distribution.hpp>
+#include <cmath>
+#include <random>
+#include <vector>
+
+namespace acebound {
+
+double normal_quantile(double probability) { return quantile(boost::math::normal(), probability); }
+
+double normal_upper_tail(double z) { return cdf(complement(boost::math::normal(), z)); }
+
+double chi_square_quantile(double probability, double degrees) {
+  return quantile(boost::math::chi_squared(degrees), probability);
+}
+
+double chi_square_upper_tail(double statistic, double degrees) {
+  if (statistic <= 0 || degrees <= 0) {
+    return 1;
+  }
+  return std::isinf(statistic) ? 0 : cdf(complement(boost::math::chi_squared(degrees), statistic));
+}
+
+Eigen::MatrixXd covariance_of_means(const Sample& sample,
+                                    const Eigen::Ref<const Eigen::MatrixXd>& scores) {
+  const Eigen::Map<const Eigen::VectorXd> weights(sample.weights.data(), scores.rows());
+  const Eigen::Map<const Eigen::VectorXd> counts(sample.counts.data(), scores.rows());
+  Eigen::MatrixXd parts = weights.asDiagonal() * (scores.rowwise() - weights.transpose() * scores);
+  if (sample.clusters.empty()) {
+    parts = counts.cwiseSqrt().cwiseInverse().asDiagonal() * parts;
+    return parts.transpose() * parts;
+  }
+  const int clusters = std::ranges::max(sample.clusters) + 1;
+  Eigen::MatrixXd totals = Eigen::MatrixXd::Zero(clusters, scores.cols());
+  for (Eigen::Index row = 0; row < scores.rows(); ++row) {
+    totals.row(sample.clusters[row]) += parts.row(row);
+  }
+  return totals.transpose() * totals * clusters / std::max(clusters - 1, 1);
+}
+
+Eigen::MatrixXd fold_weights(const Sample& sample, int folds, std::uint64_t seed) {
+  std::mt19937_64 random(seed);
+  const auto any_fold = [&] { return static_cast<int>(random() % static_cast<unsigned>(folds)); };
+  std::vector<int> fold_of_cluster;
+  if (!sample.clusters.empty()) {
+    fold_of_cluster.resize(std::ranges::max(sample.clusters) + 1);
+    std::ranges::generate(fold_of_cluster, any_fold);
+  }
+  Eigen::MatrixXd split = Eigen::MatrixXd::Zero(std::ssize(sample.counts), folds);
+  for (Eigen::Index row = 0; row < split.rows(); ++row) {
+    const double whole = std::floor(sample.counts[row]);
+    if (!sample.clusters.empty() || whole < 2) {
+      const int fold = sample.clusters.empty() ? any_fold() : fold_of_cluster[sample.clusters[row]];
+      split(row, fold) = sample.weights[row];
+      continue;
+    }
+    auto left = static_cast<std::int64_t>(whole);
+    for (int fold = 0; fold < folds; ++fold) {
+      const std::int64_t taken = fold + 1 == folds
+                                     ? left
+                                     : boost::random::binomial_distribution<std::int64_t>(
+                                           left, 1.0 / (folds - fold))(random);
+      split(row, fold) = sample.weights[row] * static_cast<double>(taken) / whole;
+      left -= taken;
+    }
+  }
+  return split;
+}
+
+}  // namespace acebound

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "data/sample.h"
+#include "graph/diagram.h"
+#include "problem/assumptions.h"
+
+namespace acebound {
+
+enum class MethodChoice : std::uint8_t { automatic, adversarial };
+enum class NoiseModel : std::uint8_t { per_hidden_cause, per_component };
+
+/// Choices that steer the computation and leave the question as it is.
+struct Settings {
+  MethodChoice method = MethodChoice::automatic;
+  NoiseModel noise = NoiseModel::per_hidden_cause;
+  std::uint64_t seed = 1;
+  /// The most Newton steps that one search may take.
+  int max_steps = 400;
+  /// Seconds that a bilinear program may spend on closing its gap.
+  double time_limit = 10;
+};
+
+/// Everything that a fit rests on, checked and typed. Immutable once built, and cheap to copy.
+struct Problem {
+  /// With hidden causes already merged under `NoiseModel::per_component`.
+  Diagram diagram;
+  std::shared_ptr<const Sample> sample;
+  Assumptions assumptions;
+  int treatment = 0;
+  /// Always numeric: ordinal, continuous, or categorical with the values 0 and 1.
+  int outcome = 0;
+  Settings settings;
+
+  [[nodiscard]] const Variable& variable(int index) const {
+    return sample->variables[static_cast<std::size_t>(index)];
+  }
+  /// The values that a variable can take under any intervention: its levels' span or its range.
+  [[nodiscard]] Interval limits(int index) const;
+};
+
+}  // namespace acebound

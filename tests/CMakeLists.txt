@@ -1,0 +1,15 @@
+find_package(GTest REQUIRED)
+
+# One program for each folder of unit tests.
+file(GLOB unit_folders CONFIGURE_DEPENDS LIST_DIRECTORIES true unit/*)
+foreach(folder IN LISTS unit_folders)
+  if(IS_DIRECTORY ${folder})
+    get_filename_component(name ${folder} NAME)
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+    add_executable(test_${name} ${sources})
+    target_include_directories(test_${name} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+    target_compile_options(test_${name} PRIVATE -O1)
+    target_link_libraries(test_${name} PRIVATE acebound_core GTest::gtest_main)
+    add_test(NAME unit_${name} COMMAND test_${name})
+  endif()
+endforeach()
