@@ -1,7 +1,10 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <string>
+#include <vector>
 
 #include "data/sample.h"
 #include "graph/diagram.h"
@@ -23,6 +26,14 @@ struct Settings {
   double time_limit = 10;
 };
 
+/// How the table was read. Every result lists this beside its answer's own assumptions and notes.
+struct InputReport {
+  std::vector<std::string> assumptions;  ///< such as "missing completely at random"
+  std::vector<std::string> notes;        ///< such as which level counts as 1
+  std::size_t rows_used = 0;             ///< rows of the table, before equal ones are merged
+  std::size_t rows_dropped = 0;
+};
+
 /// Everything that a fit rests on, checked and typed. Immutable once built, and cheap to copy.
 struct Problem {
   /// With hidden causes already merged under `NoiseModel::per_component`.
@@ -33,6 +44,7 @@ struct Problem {
   /// Always numeric: ordinal, continuous, or categorical with the values 0 and 1.
   int outcome = 0;
   Settings settings;
+  InputReport input;
 
   [[nodiscard]] const Variable& variable(int index) const {
     return sample->variables[static_cast<std::size_t>(index)];

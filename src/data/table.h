@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "data/sample.h"
+
+namespace acebound {
+
+/// Where a column came from, which sets its default type and the order of its levels.
+enum class ColumnKind : std::uint8_t {
+  cells,   ///< numbers, or a file's cells: numbers and words alike
+  text,    ///< strings in no order
+  factor,  ///< labels in the user's order
+};
+
+/// One column as the user gave it. Its contents are judged only when a problem uses it.
+struct Column {
+  std::string name;
+  ColumnKind kind = ColumnKind::cells;
+  /// NaN where the cell is missing or holds a label; may be empty if no cell is a number.
+  std::vector<double> numbers;
+  /// Positions in `labels`, or -1; may be empty if no cell holds a label.
+  std::vector<std::int32_t> codes;
+  std::vector<std::string> labels;
+  /// The declared type, such as ordinal for an ordered factor. A problem's options override it.
+  std::optional<VariableType> type;
+
+  [[nodiscard]] std::size_t size() const { return codes.empty() ? numbers.size() : codes.size(); }
+};
+
+/// NaN marks a missing value.
+[[nodiscard]] Column numeric_column(std::string name, std::vector<double> values);
+/// A null pointer marks a missing value, as do "", "NA" and ".".
+[[nodiscard]] Column text_column(std::string name, std::span<const char* const> values);
+/// Codes count from 0, and any negative code marks a missing value. A logical column is a factor
+/// with the labels FALSE and TRUE.
+[[nodiscard]] Column factor_column(std::string name, std::vector<std::int32_t> codes,
+                                   std::vector<std::string> labels);
+
+/// Named columns of equal length.
+class Table {
+ public:
+  /// Throws a `data` error if the name is taken or the length differs.
+  void add(Column column);
+  /// Records that `row` and the rows after it start at `line` of a file, for messages.
+  void mark_line(std::size_t row, std::size_t line) { lines_[row] = line; }
+
+  [[nodiscard]] std::size_t rows() const { return columns_.empty() ? 0 : columns_.front().size(); }
+  [[nodiscard]] const std::vector<Column>& columns() const { return columns_; }
+  /// Throws a `data` error that names the nearest column if there is none of this name.
+  [[nodiscard]] const Column& column(std::string_view name) const;
+  /// "row 3", or "row 3 (line 5)" in a file; `row` counts from 0 and the text from 1.
+  [[nodiscard]] std::string locate(std::size_t row) const;
+
+ private:
+  std::vector<Column> columns_;
+  std::map<std::size_t, std::size_t> lines_;
+};
+
+}  // namespace acebound
