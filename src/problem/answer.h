@@ -61,6 +61,8 @@ struct Answer {
   std::vector<Effect> effects;  ///< one for each `Query::to`; empty when falsified
   /// The assumptions that the answer rests on, defaults included. The planner fills this.
   std::vector<std::string> assumptions;
+  /// What the bounds say of the effect's sign, in plain words. The planner fills this.
+  std::string conclusion;
 };
 
 }  // namespace acebound

@@ -1,0 +1,358 @@
+#include "estimate/series.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "estimate/algebra.h"
+
+namespace acebound {
+namespace {
+
+constexpr int most_rounds = 8;
+constexpr std::size_t most_added_terms = 100;
+constexpr std::size_t most_factors = 4;
+constexpr std::size_t most_parents = 64;
+constexpr std::size_t shortlist_size = 20;
+/// Keeps logistic coefficients finite where the inputs separate the classes.
+constexpr double logistic_ridge = 0.01;
+
+struct Candidate {
+  Term term;
+  double score = 0;
+};
+
+Eigen::MatrixXf pick(const Eigen::MatrixXf& columns, const std::vector<int>& chosen) {
+  Eigen::MatrixXf picked(columns.rows(), std::ssize(chosen));
+  for (Eigen::Index index = 0; index < picked.cols(); ++index) {
+    picked.col(index) = columns.col(chosen[index]);
+  }
+  return picked;
+}
+
+class SeriesFitter {
+ public:
+  SeriesFitter(const Design& design, Lesson lesson) : design_(design), lesson_(std::move(lesson)) {
+    Eigen::ArrayXf& weights = lesson_.weights;
+    weights /= weights.sum();
+    weights /= (weights.square() / lesson_.counts).sum();
+    std::vector<Term> linear = {{}};
+    for (const Factor& factor : design.factors) {
+      if (factor.feature < design.inputs[factor.input].always_used()) {
+        linear.push_back({factor});
+      }
+    }
+    append(linear, evaluate(linear));
+    if (lesson_.logistic) {
+      const double ones = (weights * lesson_.target).sum();
+      series_.coefficients[0] = std::log((ones + 0.5) / (weights.sum() - ones + 0.5));
+    }
+  }
+
+  Series fit(Control& control) {
+    const std::size_t most_terms = series_.terms.size() + most_added_terms;
+    refit();
+    for (int round = 0; round < most_rounds && series_.terms.size() < most_terms; ++round) {
+      control.checkpoint();
+      if (!admit(shortlist())) {
+        break;
+      }
+      refit();
+    }
+    weigh_evidence();
+    refit();
+    return series_;
+  }
+
+ private:
+  [[nodiscard]] Eigen::MatrixXf evaluate(const std::vector<Term>& terms) const {
+    Eigen::MatrixXf columns = Eigen::MatrixXf::Ones(lesson_.target.size(), std::ssize(terms));
+    for (Eigen::Index column = 0; column < columns.cols(); ++column) {
+      for (const Factor& factor : terms[column]) {
+        const auto known = std::ranges::find(design_.factors, factor) - design_.factors.begin();
+        if (known < design_.values.cols()) {
+          columns.col(column).array() *= design_.values.col(known).array();
+          continue;
+        }
+        for (Eigen::Index row = 0; row < columns.rows(); ++row) {
+          columns(row, column) *= design_.inputs[factor.input].value(
+              factor.feature, design_.positions[factor.input][row]);
+        }
+      }
+    }
+    return columns;
+  }
+
+  void append(const std::vector<Term>& terms, const Eigen::MatrixXf& columns) {
+    series_.terms.insert(series_.terms.end(), terms.begin(), terms.end());
+    const Eigen::Index size = std::ssize(series_.terms);
+    columns_.conservativeResize(columns.rows(), size);
+    columns_.rightCols(columns.cols()) = columns;
+    series_.coefficients.conservativeResizeLike(Eigen::VectorXd::Zero(size));
+    penalty_ = Eigen::VectorXd::Constant(size, lesson_.logistic ? logistic_ridge : 0);
+    information_.resize(0, 0);
+  }
+
+  [[nodiscard]] Eigen::MatrixXd inner_products(const Eigen::MatrixXf& left,
+                                               const Eigen::MatrixXf& right) const {
+    const Eigen::MatrixXf weighted = curvature_.matrix().asDiagonal() * right;
+    return (left.transpose() * weighted).cast<double>();
+  }
+
+  /// Updates each row's score and curvature, and returns the loss.
+  double assess() {
+    Eigen::ArrayXf fitted = columns_ * series_.coefficients.cast<float>();
+    const double prior = series_.coefficients.cwiseAbs2().dot(penalty_) / 2;
+    if (!lesson_.logistic) {
+      curvature_ = lesson_.weights;
+      score_ = lesson_.weights * (lesson_.target - fitted);
+      return prior + ((score_ * (lesson_.target - fitted)).sum() / 2);
+    }
+    // The clamp keeps the arithmetic clear of denormal numbers.
+    const Eigen::ArrayXf odds = (-fitted.abs().min(16.0F)).exp();
+    const Eigen::ArrayXf loss = fitted.max(0.0F) - lesson_.target * fitted + (1 + odds).log();
+    curvature_ = lesson_.weights * odds / (1 + odds).square();
+    fitted = 0.5F + fitted.sign() * (1 / (1 + odds) - 0.5F);
+    score_ = lesson_.weights * (lesson_.target - fitted);
+    return prior + (lesson_.weights * loss).cast<double>().sum();
+  }
+
+  [[nodiscard]] Eigen::VectorXd gradient(const Eigen::MatrixXf& columns) const {
+    return (columns.transpose() * score_.matrix()).cast<double>();
+  }
+
+  /// The small ridge covers collinear terms and single precision.
+  [[nodiscard]] Eigen::MatrixXd covariance() const {
+    Eigen::MatrixXd precision = information_;
+    precision.diagonal() += penalty_ + 1e-5 * information_.diagonal();
+    return inverse(precision);
+  }
+
+  /// Newton's method with step halving.
+  void refit() {
+    double loss = assess();
+    for (int iteration = 0; iteration < (lesson_.logistic ? 20 : 1); ++iteration) {
+      if (lesson_.logistic || information_.size() == 0) {
+        information_ = inner_products(columns_, columns_);
+      }
+      const Eigen::VectorXd start = series_.coefficients;
+      Eigen::VectorXd step = covariance() * (gradient(columns_) - penalty_.cwiseProduct(start));
+      const double before = loss;
+      for (int halving = 0; halving < 12; ++halving, step /= 2) {
+        series_.coefficients = start + step;
+        loss = assess();
+        if (loss <= before * (1 + 1e-5)) {
+          break;
+        }
+      }
+      if (before - loss < 1) {
+        break;
+      }
+    }
+  }
+
+  /// The score's variance for each unit of information along a column, robust to unequal variance
+  /// and to clusters.
+  [[nodiscard]] double dispersion(const Eigen::ArrayXf& column) const {
+    const Eigen::ArrayXf parts = score_ * column;
+    double variance = (parts.square() / lesson_.counts).sum();
+    if (!design_.clusters.empty()) {
+      Eigen::ArrayXf totals = Eigen::ArrayXf::Zero(parts.size());
+      for (Eigen::Index row = 0; row < parts.size(); ++row) {
+        totals[design_.clusters[row]] += parts[row];
+      }
+      variance = std::max<double>(variance, totals.square().sum());
+    }
+    const double least = lesson_.logistic ? 1 : 1e-6;
+    // Residuals understate the noise by the share of the observations that the terms use up.
+    const double size = lesson_.weights.sum();
+    variance *= size / std::max(size - static_cast<double>(columns_.cols()), 0.1 * size);
+    return std::max(least, variance / ((curvature_ * column.square()).sum() + 1e-20));
+  }
+
+  /// Scores the product of each parent term with each of `count` features from `first` on.
+  void score_products(const std::vector<int>& parents, Eigen::Index first, Eigen::Index count,
+                      std::vector<Candidate>& candidates) const {
+    Eigen::MatrixXf parts = score_.matrix().asDiagonal() * pick(columns_, parents);
+    const Eigen::MatrixXf sums = design_.values.middleCols(first, count).transpose() * parts;
+    parts = parts.array().square().colwise() / lesson_.counts;
+    const Eigen::MatrixXf variances = design_.squares.middleCols(first, count).transpose() * parts;
+    for (Eigen::Index parent = 0; parent < sums.cols(); ++parent) {
+      const Term& base = series_.terms[parents[parent]];
+      for (Eigen::Index index = 0; index < count; ++index) {
+        const Factor& factor = design_.factors[first + index];
+        const double score = std::pow(sums(index, parent), 2) / (variances(index, parent) + 1e-20);
+        if (score > 1 && std::ranges::count(base, factor.input, &Factor::input) == 0) {
+          Term term = base;
+          term.insert(std::ranges::upper_bound(term, factor), factor);
+          // Ties go to the simpler term.
+          candidates.push_back(
+              {.term = std::move(term), .score = base.empty() ? 2 * score : score});
+        }
+      }
+    }
+  }
+
+  /// The step at which the running sum of the scores peaks.
+  [[nodiscard]] Candidate best_step(int input) const {
+    const InputFeatures& features = design_.inputs[input];
+    Eigen::ArrayXd sums = Eigen::ArrayXd::Zero(features.steps());
+    Eigen::ArrayXd variances = sums;
+    for (Eigen::Index row = 0; row < score_.size(); ++row) {
+      const int knot = design_.positions[input][row].knot;
+      sums[knot] += score_[row];
+      variances[knot] += score_[row] * score_[row] / lesson_.counts[row];
+    }
+    Candidate best;
+    const double total = variances.sum() + 1e-20;
+    double sum = 0;
+    double share = 0;
+    for (int knot = 1; knot < features.steps(); ++knot) {
+      sum += sums[knot - 1];
+      share += variances[knot - 1] / total;
+      // About a third of a step's variance is left once the smooth terms are fitted.
+      const double score = 3 * sum * sum / (total * ((share * (1 - share)) + 0.01));
+      if (score > best.score) {
+        best = {.term = {{.input = input, .feature = features.size() + knot}}, .score = score};
+      }
+    }
+    return best;
+  }
+
+  /// The most promising new terms, judged as if they were orthogonal to the model.
+  [[nodiscard]] std::vector<Term> shortlist() const {
+    std::vector<int> parents;
+    for (int term = 0; term < std::ssize(series_.terms); ++term) {
+      if (series_.terms[term].size() < most_factors) {
+        parents.push_back(term);
+      }
+    }
+    std::ranges::stable_sort(parents, std::greater(), [&](int term) {
+      return term == 0 ? HUGE_VAL : std::abs(series_.coefficients[term]);
+    });
+    parents.resize(std::min(parents.size(), most_parents));
+    std::vector<Candidate> candidates;
+    score_products(parents, 0, design_.interacting, candidates);
+    score_products({0}, design_.interacting, design_.values.cols() - design_.interacting,
+                   candidates);
+    for (int input = 0; input < std::ssize(design_.inputs); ++input) {
+      if (design_.inputs[input].steps() > 0) {
+        candidates.push_back(best_step(input));
+      }
+    }
+    std::ranges::stable_sort(candidates, std::greater(), &Candidate::score);
+    std::vector<Term> terms;
+    for (const Candidate& candidate : candidates) {
+      if (terms.size() < shortlist_size && std::ranges::count(terms, candidate.term) == 0 &&
+          std::ranges::count(series_.terms, candidate.term) == 0) {
+        terms.push_back(candidate.term);
+      }
+    }
+    return terms;
+  }
+
+  /// The squared score that admits a term grows with the number of its rivals (Foster and George
+  /// 1994). A product or a step has far more of them than a curve.
+  [[nodiscard]] double threshold(const Term& term) const {
+    const bool is_curve =
+        term.size() == 1 && term[0].feature < design_.inputs[term[0].input].size();
+    const Eigen::Index rivals =
+        is_curve ? design_.values.cols() : 200 + (2 * design_.interacting * columns_.cols());
+    return 2 * std::log(static_cast<double>(rivals) + 10);
+  }
+
+  /// Adds the significant candidates, best first, each judged given the model so far.
+  bool admit(const std::vector<Term>& candidates) {
+    if (candidates.empty()) {
+      return false;
+    }
+    const Eigen::MatrixXf columns = evaluate(candidates);
+    const Eigen::MatrixXd cross = inner_products(columns_, columns);
+    Eigen::MatrixXd left = inner_products(columns, columns);
+    const Eigen::ArrayXd least = 1e-3 * left.diagonal().array() + 1e-12;
+    const Eigen::MatrixXd projection = covariance() * cross;
+    left -= cross.transpose() * projection;
+    Eigen::VectorXd scores = gradient(columns) - projection.transpose() * gradient(columns_);
+    const double typical = dispersion(columns_.col(0));
+    Eigen::ArrayXd hurdles(columns.cols());
+    for (Eigen::Index index = 0; index < hurdles.size(); ++index) {
+      hurdles[index] =
+          threshold(candidates[index]) * std::max(typical, dispersion(columns.col(index)));
+    }
+    std::vector<int> chosen;
+    std::vector<Term> terms;
+    while (true) {
+      const Eigen::ArrayXd sizes = left.diagonal();
+      const Eigen::ArrayXd gains =
+          (sizes > least).select(scores.array().square() / sizes / hurdles, 0);
+      int best = 0;
+      if (!(gains.maxCoeff(&best) > 1)) {
+        break;
+      }
+      chosen.push_back(best);
+      terms.push_back(candidates[best]);
+      const Eigen::VectorXd pivot = left.col(best);
+      scores -= pivot * (scores[best] / pivot[best]);
+      left -= pivot * pivot.transpose() / pivot[best];
+    }
+    if (!terms.empty()) {
+      append(terms, pick(columns, chosen));
+    }
+    return !terms.empty();
+  }
+
+  /// Sets each coefficient's penalty to maximise the marginal likelihood.
+  void weigh_evidence() {
+    const Eigen::VectorXd pull = information_ * series_.coefficients + gradient(columns_);
+    const double noise = dispersion(columns_.col(0));
+    const double least = lesson_.logistic ? logistic_ridge : 0;
+    penalty_.tail(penalty_.size() - 1).array() += noise;
+    for (int iteration = 0; iteration < 8; ++iteration) {
+      const Eigen::MatrixXd spread = covariance();
+      const Eigen::VectorXd estimate = spread * pull;
+      for (Eigen::Index term = 1; term < penalty_.size(); ++term) {
+        const double determined = std::max(1 - (penalty_[term] * spread(term, term)), 1e-6);
+        const double penalty = noise * determined / (std::pow(estimate[term], 2) + 1e-20);
+        penalty_[term] = std::clamp(penalty, least, least + (1e3 * information_(0, 0)));
+      }
+    }
+  }
+
+  const Design& design_;
+  Lesson lesson_;
+  Series series_;
+  Eigen::MatrixXf columns_;
+  Eigen::VectorXd penalty_;
+  Eigen::MatrixXd information_;
+  Eigen::ArrayXf score_;
+  Eigen::ArrayXf curvature_;
+};
+
+}  // namespace
+
+void Design::tabulate(Eigen::Index rows) {
+  for (const bool leading : {true, false}) {
+    interacting = std::ssize(factors);
+    for (int input = 0; input < std::ssize(inputs); ++input) {
+      for (int feature = 0; feature < inputs[input].size(); ++feature) {
+        if ((feature < inputs[input].interacting()) == leading) {
+          factors.push_back({.input = input, .feature = feature});
+        }
+      }
+    }
+  }
+  values.resize(rows, std::ssize(factors));
+  for (Eigen::Index column = 0; column < values.cols(); ++column) {
+    const auto [input, feature] = factors[column];
+    for (Eigen::Index row = 0; row < rows; ++row) {
+      values(row, column) = inputs[input].value(feature, positions[input][row]);
+    }
+  }
+  squares = values.cwiseAbs2();
+}
+
+Series fit_series(const Design& design, Lesson lesson, Control& control) {
+  return SeriesFitter(design, std::move(lesson)).fit(control);
+}
+
+}  // namespace acebound
