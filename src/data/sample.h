@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "support/interval.h"
+
 namespace acebound {
 
 enum class VariableType : std::uint8_t { categorical, ordinal, continuous };
@@ -25,6 +27,8 @@ struct Variable {
   /// The position in `levels` of a value that is one of them.
   [[nodiscard]] int level_index(double value) const;
   [[nodiscard]] bool has_missing() const;
+  /// From the smallest value in the data to the largest.
+  [[nodiscard]] Interval observed_range() const;
 };
 
 /// The data that a problem uses. Equal rows are merged and rows are sorted, so no result depends on

@@ -2,11 +2,14 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "data/sample.h"
@@ -51,9 +54,12 @@ class Table {
   void add(Column column);
   /// Records that `row` and the rows after it start at `line` of a file, for messages.
   void mark_line(std::size_t row, std::size_t line) { lines_[row] = line; }
+  /// Adds a sentence on how a file was read, which results will list.
+  void add_note(std::string note) { notes_.push_back(std::move(note)); }
 
   [[nodiscard]] std::size_t rows() const { return columns_.empty() ? 0 : columns_.front().size(); }
   [[nodiscard]] const std::vector<Column>& columns() const { return columns_; }
+  [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
   /// Throws a `data` error that names the nearest column if there is none of this name.
   [[nodiscard]] const Column& column(std::string_view name) const;
   /// "row 3", or "row 3 (line 5)" in a file; `row` counts from 0 and the text from 1.
@@ -62,6 +68,25 @@ class Table {
  private:
   std::vector<Column> columns_;
   std::map<std::size_t, std::size_t> lines_;
+  std::map<std::string, std::size_t, std::less<>> index_;
+  std::vector<std::string> notes_;
 };
+
+/// Gives each distinct label a code, in order of appearance.
+class LabelCoder {
+ public:
+  [[nodiscard]] std::int32_t code(std::string_view label);
+  [[nodiscard]] std::vector<std::string> labels() &&;
+
+ private:
+  struct Hash : std::hash<std::string_view> {
+    using is_transparent = void;
+  };
+  std::unordered_map<std::string, std::int32_t, Hash, std::equal_to<>> codes_;
+};
+
+/// Throws the `data` error for a column that is not among those `present`.
+[[noreturn]] void fail_on_absent_column(std::string_view name,
+                                        const std::vector<std::string>& present);
 
 }  // namespace acebound
