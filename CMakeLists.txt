@@ -1,5 +1,12 @@
 cmake_minimum_required(VERSION 3.25)
-project(acebound VERSION 0.1.0 DESCRIPTION "Bounds on confounded causal effects" LANGUAGES C CXX)
+
+# The public header is the one place that states the versions.
+file(READ include/acebound.h header)
+string(REGEX MATCH "#define ACEBOUND_ABI_VERSION ([0-9]+)" _ "${header}")
+set(ACEBOUND_ABI_VERSION ${CMAKE_MATCH_1})
+string(REGEX MATCH "#define ACEBOUND_VERSION \"([0-9.]+)\"" _ "${header}")
+project(acebound VERSION ${CMAKE_MATCH_1} LANGUAGES C CXX
+  DESCRIPTION "Bounds on confounded causal effects")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -10,17 +17,31 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-if(NOT CMAKE_BUILD_TYPE)
+if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+elseif(NOT CMAKE_BUILD_TYPE)
+  add_compile_options(-O3 -DNDEBUG)  # for this folder alone: the parent's choice is its own
 endif()
 
 option(ACEBOUND_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(ACEBOUND_BUILD_CLI "Build the acebound command" ${PROJECT_IS_TOP_LEVEL})
 option(ACEBOUND_WERROR "Treat compiler warnings as errors" OFF)
 set(ACEBOUND_WARNINGS -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
     $<$<BOOL:${ACEBOUND_WERROR}>:-Werror>)
 
+set(ACEBOUND_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
+if(ACEBOUND_SANITIZE)
+  add_compile_options(-fsanitize=${ACEBOUND_SANITIZE} -fno-sanitize-recover=all -O1 -g1)
+  add_link_options(-fsanitize=${ACEBOUND_SANITIZE})
+endif()
+
+include(GNUInstallDirs)
 find_package(PkgConfig REQUIRED)
 add_subdirectory(src)
+add_subdirectory(capi)
+if(ACEBOUND_BUILD_CLI)
+  add_subdirectory(bindings/cli)
+endif()
 if(ACEBOUND_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -7,7 +7,7 @@
  *  - **Ownership.** A handle that comes through a non-const output is the caller's, to be released
  *    once with its type's `_free`. Const outputs are borrowed. Inputs are copied, so handles may be
  *    freed in any order.
- *  - **Outputs** come first. On failure a pointer output is NULL, and the inputs are unchanged.
+ *  - **Outputs** come first. On failure a pointer output is NULL, and every handle stays usable.
  *  - **NULL** for a pointer argument gives #ACEBOUND_ERROR_ARGUMENT. An array of length 0 may be
  *    NULL.
  *  - **Statuses.** Any function that returns one may return #ACEBOUND_ERROR_MEMORY or
@@ -450,8 +450,8 @@ acebound_status acebound_table_add_text(acebound_table* table, const char* name,
  *  @param labels The levels; none is NULL.
  *  @param levels The length of `labels`.
  *  @param type #ACEBOUND_TYPE_ORDINAL for an ordered factor, else #ACEBOUND_TYPE_AUTO.
- *  @retval ACEBOUND_ERROR_ARGUMENT A code has no label.
- *  @retval ACEBOUND_ERROR_DATA The name is taken, or other columns have another length. */
+ *  @retval ACEBOUND_ERROR_DATA A code has no label, the name is taken, or other columns have
+ *          another length. */
 acebound_status acebound_table_add_factor(acebound_table* table, const char* name,
                                           const int32_t* codes, size_t rows,
                                           const char* const* labels, size_t levels,

@@ -1,0 +1,56 @@
+#include <cmath>
+
+#include "handles.h"
+
+using namespace acebound;
+using namespace acebound::capi;
+
+namespace {
+
+QueryOptions& contents(acebound_query* query) { return require(query, "query").options; }
+
+double finite_value(double value) {
+  check(std::isfinite(value), "a treatment value must be a finite number");
+  return value;
+}
+
+}  // namespace
+
+acebound_status acebound_query_new(acebound_query** out) {
+  return create(out, [] { return QueryOptions(); });
+}
+
+void acebound_query_free(acebound_query* query) { delete query; }
+
+acebound_status acebound_query_set_estimand(acebound_query* query, acebound_estimand estimand) {
+  using enum QueryKind;
+  return guarded(
+      [&] { contents(query).kind = decode(estimand, {ace, mean, att, ratio, late}, "estimand"); });
+}
+
+acebound_status acebound_query_set_from(acebound_query* query, double value) {
+  return guarded([&] { contents(query).from = finite_value(value); });
+}
+
+acebound_status acebound_query_set_from_label(acebound_query* query, const char* label) {
+  return guarded([&] { contents(query).from = require_text(label, "label"); });
+}
+
+acebound_status acebound_query_add_to(acebound_query* query, double value) {
+  return guarded([&] { contents(query).to.emplace_back(finite_value(value)); });
+}
+
+acebound_status acebound_query_add_to_label(acebound_query* query, const char* label) {
+  return guarded([&] { contents(query).to.emplace_back(require_text(label, "label")); });
+}
+
+acebound_status acebound_query_set_where(acebound_query* query, const char* condition) {
+  return guarded([&] { contents(query).where = require_text(condition, "condition"); });
+}
+
+acebound_status acebound_query_set_level(acebound_query* query, double level) {
+  return guarded([&] {
+    check(level > 0 && level < 1, "the confidence level must lie between 0 and 1, such as 0.95");
+    contents(query).level = level;
+  });
+}
