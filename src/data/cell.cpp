@@ -44,9 +44,6 @@ struct Undressed {
 
 Undressed undress(std::string_view text) {
   Undressed number;
-  const auto strip_minus = [&] {
-    number.negative = number.negative || strip_prefix(text, "-") || strip_prefix(text, "−");
-  };
   const auto strip_currency = [&] {
     for (const std::string_view sign : {"$", "€", "£", "¥"}) {
       std::ignore = strip_prefix(text, sign) || strip_suffix(text, sign);
@@ -58,8 +55,9 @@ Undressed undress(std::string_view text) {
     text = text.substr(1, text.size() - 2);
     number.negative = true;
   }
-  strip_prefix(text, "+");
-  strip_minus();
+  if (!number.negative && !strip_prefix(text, "+")) {
+    number.negative = strip_prefix(text, "-") || strip_prefix(text, "−");
+  }
   strip_currency();
   number.percent = strip_suffix(text, "%");
   number.digits = trimmed(text);
@@ -112,7 +110,7 @@ std::optional<Spelling> respell(std::string_view digits, std::string& plain) {
 
 std::optional<SpelledNumber> read_dressed_number(std::string_view cell) {
   const Undressed number = undress(cell);
-  if (number.digits.empty() || number.digits.starts_with('-')) {
+  if (number.digits.empty() || number.digits.starts_with('-') || number.digits.starts_with('+')) {
     return std::nullopt;
   }
   std::string plain;

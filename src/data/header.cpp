@@ -35,6 +35,7 @@ class Search {
       : text_(text), names_(names) {
     for (const std::string& name : names) {
       by_lower_case_.emplace(lower_case(name), by_lower_case_.size());
+      has_hash_name_ = has_hash_name_ || name.starts_with('#');
     }
   }
 
@@ -83,6 +84,10 @@ class Search {
   }
 
   Candidate read(std::size_t start, std::size_t line, char separator) {
+    // NumPy writes the header as a comment.
+    if (text_.substr(start).starts_with("# ") && !has_hash_name_) {
+      start += 2;
+    }
     record_.split(text_.substr(start), separator);
     Candidate found;
     if (record_.has_open_quote) {
@@ -103,11 +108,7 @@ class Search {
   }
 
   void match(Candidate& found, std::size_t position) const {
-    std::string_view cell = found.cells[position];
-    // NumPy writes the header as a comment.
-    if (position == 0 && !by_lower_case_.contains(lower_case(cell)) && strip_prefix(cell, "#")) {
-      cell = trimmed(cell);
-    }
+    const std::string& cell = found.cells[position];
     const auto [first, last] = by_lower_case_.equal_range(lower_case(cell));
     found.near_matches = std::min(found.near_matches + (first == last ? 0 : 1), names_.size());
     for (auto entry = first; entry != last; ++entry) {
@@ -122,6 +123,7 @@ class Search {
   std::string_view text_;
   const std::vector<std::string>& names_;
   std::unordered_multimap<std::string, std::size_t> by_lower_case_;
+  bool has_hash_name_ = false;
   Record record_;
   std::size_t bytes_read_ = 0;
 };
@@ -139,6 +141,11 @@ Header find_header(std::string_view text, const std::vector<std::string>& names)
   if (best.header.width == 0) {
     throw Error(ErrorKind::data, "the table is empty");
   }
+  const auto is_garbled = [](const std::string& cell) { return valid_utf8(cell) != cell; };
+  if (best.matches < names.size() && std::ranges::any_of(best.cells, is_garbled)) {
+    throw Error(ErrorKind::data, "the header is not UTF-8 text and does not show all of " +
+                                     join_quoted(names) + "; save the table as CSV in UTF-8");
+  }
   if (best.near_matches == 0 && !similar_name(names.front(), best.cells)) {
     throw Error(ErrorKind::data, "no header names the columns " + join_quoted(names) + "; line " +
                                      std::to_string(best.header.lines) + " holds " +
@@ -146,11 +153,6 @@ Header find_header(std::string_view text, const std::vector<std::string>& names)
   }
   for (std::size_t wanted = 0; wanted < names.size(); ++wanted) {
     if (best.header.positions[wanted] == std::string::npos) {
-      const auto is_garbled = [](const std::string& cell) { return valid_utf8(cell) != cell; };
-      if (std::ranges::any_of(best.cells, is_garbled)) {
-        throw Error(ErrorKind::data, "the table has no column " + in_quotes(names[wanted]) +
-                                         ", and its header is not UTF-8; save it as CSV in UTF-8");
-      }
       fail_on_absent_column(names[wanted], best.cells);
     }
     if (std::ranges::count(best.cells, names[wanted]) > 1) {

@@ -193,7 +193,7 @@ class Parser {
       scanner_.fail(in_quotes(variable.name) + " is categorical, so compare it with ==, != or in");
     }
     std::optional<double> coded = find_level(variable, value);
-    if (!coded && (needs_order || !variable.is_discrete())) {
+    if (!coded && (!variable.is_discrete() || (needs_order && parse_number(variable.labels[0])))) {
       coded = parse_number(value);
     }
     if (!coded) {

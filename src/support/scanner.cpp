@@ -14,10 +14,11 @@ using Pair = std::pair<std::string_view, std::string_view>;
 constexpr std::array<Pair, 5> quotation_marks{
     {{"\"", "\""}, {"'", "'"}, {"`", "`"}, {"“", "”"}, {"‘", "’"}}};
 
-/// Any character outside ASCII is a letter, except the no-break space and U+2000 to U+2FFF, which
+/// Any character outside ASCII is a letter, except invisible spaces and U+2000 to U+2FFF, which
 /// holds dashes, curly quotes, arrows and comparison signs.
 bool starts_with_letter(std::string_view text) {
-  if (text.empty() || text.starts_with(no_break_space) || text.starts_with('\xE2')) {
+  if (text.empty() || text.starts_with(no_break_space) || text.starts_with(byte_order_mark) ||
+      text.starts_with('\xE2')) {
     return false;
   }
   const char letter = text.front();
@@ -61,7 +62,7 @@ void Scanner::skip(std::size_t bytes) {
       rest_.remove_prefix(end + 2);
     } else if (sees(" ") || sees("\t") || sees("\n") || sees("\r")) {
       rest_.remove_prefix(1);
-    } else if (!strip_prefix(rest_, no_break_space)) {
+    } else if (!strip_prefix(rest_, no_break_space) && !strip_prefix(rest_, byte_order_mark)) {
       return;
     }
   }
@@ -151,9 +152,13 @@ void Scanner::expect(std::string_view symbol) {
 }
 
 std::string Scanner::expect_name(std::string_view what) {
+  const Scanner place = *this;
   std::optional<std::string> name = take_name();
   if (!name) {
     fail_expecting(what);
+  }
+  if (valid_utf8(*name) != *name) {
+    place.fail(in_quotes(*name) + " is not UTF-8 text; save it as UTF-8");
   }
   return std::move(*name);
 }

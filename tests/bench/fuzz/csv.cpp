@@ -8,7 +8,7 @@
 using namespace acebound;
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  return fuzzing::run(data, size, [](const std::string& text) {
+  return fuzzing::run(data, size, [&](const std::string& text) {
     static const Graph graph = parse_graph("x [exposure] y [outcome] x -> y");
     const auto picks = [&](unsigned bit) { return size > 0 && (data[0] >> bit & 1U) != 0; };
     ProblemOptions options;

@@ -77,6 +77,7 @@ TEST(Assumptions, faulty_text_is_refused_with_its_place) {
   EXPECT_TRUE(refuses("monotone(x)", {"column 1", "increasing", "\"monotone(x)\""}));
   EXPECT_TRUE(refuses("range(y, 0)", {"column 11", "range(Y, 0, 1)"}));
   EXPECT_TRUE(refuses("range(y, 0, 6,5)", {"\")\""}));
+  EXPECT_TRUE(refuses("decreasing(y <- \xFF)", {"column 17", "UTF-8"}));
   EXPECT_TRUE(refuses("range(y, 7, 0)", {"lower end"}));
   EXPECT_TRUE(refuses("range(y, nan, 7)", {"a number"}));
   EXPECT_TRUE(refuses("slope(x, 1)", {"\"->\""}));

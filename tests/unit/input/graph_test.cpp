@@ -38,6 +38,7 @@ TEST(GraphText, every_spelling_of_the_bow_is_the_same_graph) {
            "x -> y; x <-> y",
            "y <- x\r\ny <-> x",
            "x->y x<->y",
+           "x -> y\n\xEF\xBB\xBFx <-> y",
            "x -> y, x <-> y",
            "\xEF\xBB\xBFx → y; x ↔ y",
            "“x” -> 'y'; `x`\xC2\xA0<-> \"y\"",
