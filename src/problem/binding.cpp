@@ -6,6 +6,7 @@
 #include <tuple>
 #include <utility>
 
+#include "problem/build.h"
 #include "support/text.h"
 
 namespace acebound {
@@ -131,10 +132,10 @@ std::vector<Assumption> default_ranges(const Problem& problem, const Assumptions
     const Variable& variable = problem.variable(index);
     if (!variable.is_discrete() && stated.form(index) == EquationForm::free &&
         !states(stated, AssumptionKind::range, index)) {
-      defaults.push_back(bound(problem, {.kind = AssumptionKind::range,
-                                         .variable = variable.name,
-                                         .parent = {},
-                                         .range = variable.observed_range()}));
+      defaults.push_back({.kind = AssumptionKind::range,
+                          .variable = index,
+                          .range = variable.observed_range(),
+                          .text = {}});
     }
   }
   return defaults;
@@ -157,14 +158,12 @@ std::vector<Assumption> default_slopes(const Problem& problem, const Assumptions
         (range.is_finite() ? range : problem.variable(child).observed_range()).width();
     for (const int parent : intersect(diagram.parents[child], path)) {
       if (!stated.degree(parent, child) && !states(stated, AssumptionKind::slope, child, parent)) {
-        const double limit = width / deviations[parent];
-        defaults.push_back(bound(
-            problem, {.kind = AssumptionKind::slope,
-                      .variable = diagram.names[child],
-                      .parent = diagram.names[parent],
-                      .range = {},
-                      .number = parse_number(format_number(limit, shown_digits)).value_or(0)}));
-        defaults.back().number = limit;
+        defaults.push_back({.kind = AssumptionKind::slope,
+                            .variable = child,
+                            .parent = parent,
+                            .range = {},
+                            .number = width / deviations[parent],
+                            .text = {}});
       }
     }
   }
@@ -183,6 +182,23 @@ int find_variable(const Diagram& diagram, const std::string& name, ErrorKind kin
   throw Error(kind, context + ": the graph has no observed variable " + in_quotes(name) +
                         (similar ? ", but it has " + in_quotes(*similar)
                                  : ", only " + join_quoted(diagram.names)));
+}
+
+Statement as_statement(const Diagram& diagram, const Assumption& assumption) {
+  return {.kind = assumption.kind,
+          .variable = diagram.names[assumption.variable],
+          .parent = assumption.parent < 0 ? std::nullopt
+                                          : std::optional(diagram.names[assumption.parent]),
+          .range = assumption.range,
+          .number = assumption.number};
+}
+
+std::string assumption_text(const Diagram& diagram, const Assumption& assumption) {
+  Statement statement = as_statement(diagram, assumption);
+  if (assumption.is_default) {
+    statement.number = parse_number(format_number(statement.number, shown_digits)).value_or(0);
+  }
+  return statement.text();
 }
 
 Assumptions bind_assumptions(const Problem& problem, const std::vector<Statement>& statements) {
@@ -204,9 +220,10 @@ Assumptions bind_assumptions(const Problem& problem, const std::vector<Statement
   });
   for (const auto& defaults :
        {default_ranges(problem, assumptions), default_slopes(problem, assumptions)}) {
-    for (const Assumption& assumption : defaults) {
-      assumptions.all.push_back(assumption);
-      assumptions.all.back().is_default = true;
+    for (Assumption assumption : defaults) {
+      assumption.is_default = true;
+      assumption.text = assumption_text(problem.diagram, assumption);
+      assumptions.all.push_back(std::move(assumption));
     }
   }
   return assumptions;

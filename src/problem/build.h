@@ -42,6 +42,14 @@ struct ProblemOptions {
 [[nodiscard]] Problem build_problem(const Graph& graph, const Table& table,
                                     const ProblemOptions& options);
 
+/// The problem as if `added` had been stated too. Its stated assumptions stay, and its defaults are
+/// worked out again.
+[[nodiscard]] Problem with_assumptions(const Problem& problem,
+                                       const std::vector<std::string>& added);
+
+/// The assumption in the language, from its numbers. A default slope limit is shown to 6 digits.
+[[nodiscard]] std::string assumption_text(const Diagram& diagram, const Assumption& assumption);
+
 /// Checks an assumption text's syntax alone; its names are checked by `build_problem`.
 void check_assumption_syntax(const std::string& text);
 

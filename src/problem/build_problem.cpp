@@ -112,32 +112,39 @@ InputReport report_input(const Table& table, const BuiltSample& built) {
 
 /// A discrete variable takes only its levels. So where the treatment can move one, the ends of a
 /// stated range become levels: ignoring them would make the bounds narrower than was asked.
-void add_ends_as_levels(const Problem& problem, Sample& sample, InputReport& report) {
+void add_ends_as_levels(Problem& problem) {
+  std::shared_ptr<Sample> widened;
   const VariableSet moved =
       unite(subtract(problem.diagram.descendants({problem.treatment}), {problem.treatment}),
             {problem.outcome});
   for (const int index : moved) {
-    Variable& variable = sample.variables[index];
+    const Variable& original = problem.variable(index);
     const bool is_stated = std::ranges::any_of(problem.assumptions.all, [&](const auto& stated) {
       return stated.kind == AssumptionKind::range && stated.variable == index;
     });
-    if (variable.type != VariableType::ordinal || !is_stated) {
+    if (original.type != VariableType::ordinal || !is_stated) {
       continue;
     }
     const Interval range = problem.assumptions.range(index);
     if (!range.is_finite()) {
-      throw Error(ErrorKind::assumption, "the range of the discrete " + in_quotes(variable.name) +
+      throw Error(ErrorKind::assumption, "the range of the discrete " + in_quotes(original.name) +
                                              " must be finite; or declare it continuous");
     }
     for (const double end : {range.low, range.high}) {
-      if (!std::ranges::binary_search(variable.levels, end)) {
+      if (!std::ranges::binary_search(original.levels, end)) {
+        widened = widened ? widened : std::make_shared<Sample>(*problem.sample);
+        Variable& variable = widened->variables[index];
         const int position = variable.level_index(end);
         variable.levels.insert(variable.levels.begin() + position, end);
         variable.labels.insert(variable.labels.begin() + position, format_number(end));
-        report.notes.push_back(variable.name + " may also take the value " + format_number(end) +
-                               ", an end of its stated range that the data never show.");
+        problem.input.notes.push_back(variable.name + " may also take the value " +
+                                      format_number(end) +
+                                      ", an end of its stated range that the data never show.");
       }
     }
+  }
+  if (widened) {
+    problem.sample = std::move(widened);
   }
 }
 
@@ -157,6 +164,13 @@ void check_variation(const Problem& problem) {
                     "number and state that, as in range(" +
                     typed_name(outcome.name) + ", 0, 1)");
   }
+}
+
+Problem assuming(Problem problem, const std::vector<Statement>& statements) {
+  problem.assumptions = bind_assumptions(problem, statements);
+  add_ends_as_levels(problem);
+  check_variation(problem);
+  return problem;
 }
 
 }  // namespace
@@ -193,12 +207,18 @@ Problem build_problem(const Graph& graph, const Table& table, const ProblemOptio
 
   BuiltSample built = build_sample(table, sample_request(problem, options));
   problem.input = report_input(table, built);
-  const auto sample = std::make_shared<Sample>(std::move(built.sample));
-  problem.sample = sample;
-  problem.assumptions = bind_assumptions(problem, statements);
-  add_ends_as_levels(problem, *sample, problem.input);
-  check_variation(problem);
-  return problem;
+  problem.sample = std::make_shared<const Sample>(std::move(built.sample));
+  return assuming(std::move(problem), statements);
+}
+
+Problem with_assumptions(const Problem& problem, const std::vector<std::string>& added) {
+  std::vector<Statement> statements = parse_all(added);
+  for (const Assumption& assumption : problem.assumptions.all) {
+    if (!assumption.is_default) {
+      statements.push_back(as_statement(problem.diagram, assumption));
+    }
+  }
+  return assuming(problem, statements);
 }
 
 }  // namespace acebound

@@ -57,6 +57,16 @@ TEST(Assumptions, defaults_stand_until_they_are_replaced) {
   EXPECT_EQ(listed("linear", true), Texts{});
 }
 
+TEST(Assumptions, adding_them_later_equals_stating_them_at_once) {
+  const auto texts = [](const Problem& problem) {
+    Texts all(problem.assumptions.all.size());
+    std::ranges::transform(problem.assumptions.all, all.begin(), &Assumption::text);
+    return all;
+  };
+  EXPECT_EQ(texts(with_assumptions(assuming("increasing(z -> x)"), {"range(y, 0, 10)"})),
+            texts(assuming("range(y, 0, 10); increasing(z -> x)")));
+}
+
 TEST(Assumptions, default_slopes_lie_only_on_paths_from_treatment_to_outcome) {
   ProblemOptions options;
   for (const char* name : {"c", "x", "m", "y", "d"}) {
