@@ -150,12 +150,14 @@ bool marks_missing(std::string_view cell) {
 }
 
 std::optional<bool> truth_value(std::string_view label) {
+  // Only ASCII letters are lowered, so the others stand as Excel writes them.
   static constexpr auto yes = std::to_array<std::string_view>(
       {"true", "t", "yes", "y", "treated", "treatment", "exposed", "wahr", "ja", "vrai", "oui",
-       "verdadero", "verdadeiro", "vero", "waar", "sant"});
+       "verdadero", "verdadeiro", "vero", "waar", "sant", "sann", "doĞru", "ИСТИНА"});
   static constexpr auto no = std::to_array<std::string_view>(
-      {"false", "f", "no", "n", "untreated", "control", "placebo", "unexposed", "falsch", "nein",
-       "faux", "non", "falso", "onwaar", "falskt"});
+      {"false",     "f",      "no",     "n",    "untreated", "control", "placebo",
+       "unexposed", "falsch", "nein",   "faux", "non",       "falso",   "onwaar",
+       "falskt",    "usann",  "yanliŞ", "ЛОЖЬ", "nee",       "nej",     "nei"});
   if (is_listed(label, yes)) {
     return true;
   }

@@ -36,6 +36,11 @@ std::optional<std::vector<std::string>> as_truth_pair(const std::set<std::string
   return pair;
 }
 
+/// Whether two labels include one such as "placebo" or "yes", which settles their order.
+bool has_telling_label(const std::set<std::string>& labels) {
+  return labels.size() == 2 && truth_value(*labels.begin()) != truth_value(*labels.rbegin());
+}
+
 }  // namespace
 
 /// What the rows in use hold. A word is a label that is neither a number nor a gap.
@@ -77,6 +82,9 @@ CodedColumn::Census CodedColumn::take_census(const Rows& rows) const {
     }
     const std::int32_t code = column_->codes.empty() ? -1 : column_->codes[row];
     if (code >= 0 && seen[code] == Seen::never) {
+      if (column_->labels[code].find('\0') != std::string::npos) {
+        fail(row, "the cell holds a NUL character; remove it");
+      }
       census.labels.insert(column_->labels[code]);
       seen[code] = finite_number(column_->labels[code]) ? Seen::number : Seen::word;
       census.words += seen[code] == Seen::word ? 1 : 0;
@@ -183,6 +191,11 @@ void CodedColumn::code_labels(const Census& census) {
   const std::optional<std::vector<std::string>> truths = as_truth_pair(census.labels);
   if (truths) {
     labels_ = *truths;
+  } else if (type_ == VariableType::categorical && has_telling_label(census.labels)) {
+    labels_.assign(census.labels.begin(), census.labels.end());
+    if (truth_value(labels_[0]) == true || truth_value(labels_[1]) == false) {
+      std::swap(labels_[0], labels_[1]);
+    }
   } else if (column_->kind == ColumnKind::factor && census.words > 0) {
     labels_ = column_->labels;
   } else {

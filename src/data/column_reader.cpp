@@ -45,10 +45,10 @@ void ColumnReader::add_number(std::string_view cell, const SpelledNumber& number
   if (!example) {
     example = {.row = rows_, .text = std::string(cell)};
   }
-  if (number.spelling == Spelling::doubtful_point) {
-    append(doubtful_points_, rows_, true, false);
-  } else if (number.spelling == Spelling::doubtful_comma) {
-    append(doubtful_commas_, rows_, true, false);
+  const bool is_point = number.spelling == Spelling::doubtful_point;
+  if (is_point || number.spelling == Spelling::doubtful_comma) {
+    append(is_point ? doubtful_points_ : doubtful_commas_, rows_, true, false);
+    has_doubtful_zero_ = has_doubtful_zero_ || cell.ends_with('0');
   }
 }
 
@@ -87,14 +87,15 @@ bool ColumnReader::is_decimal(Spelling doubtful, std::optional<char> file_mark, 
   const bool is_usual =
       mark == ',' ? separator == ';'
                   : separator == ',' || (separator != ';' && !first(Spelling::short_whole));
-  if (!is_usual) {
+  // A format that writes the decimals of 1.580 in full would not write 140 without any.
+  if (!is_usual && !(has_doubtful_zero_ && first(Spelling::short_whole))) {
     throw Error(ErrorKind::data,
                 "column " + in_quotes(column_.name) + ", " + table.locate(example->row) + ": " +
                     in_quotes(example->text) +
                     " is ambiguous, as its mark may be a decimal mark or a thousands separator; "
                     "save the file without thousands separators, or with four decimals");
   }
-  return true;
+  return is_usual;
 }
 
 Column ColumnReader::finish(std::optional<char> file_mark, char separator, const Table& table) && {

@@ -45,6 +45,7 @@ class ColumnReader {
   std::array<std::optional<Example>, 6> examples_;  ///< the first of each spelling
   std::vector<bool> doubtful_points_;
   std::vector<bool> doubtful_commas_;
+  bool has_doubtful_zero_ = false;  ///< whether one of those numbers ends in 0
 };
 
 }  // namespace acebound

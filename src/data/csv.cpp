@@ -1,6 +1,7 @@
 #include "data/csv.h"
 
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <set>
 #include <utility>
@@ -41,12 +42,18 @@ class Window {
   std::string_view unread_;
 };
 
-bool announces_total(std::string_view cell) {
-  static const std::set<std::string, std::less<>> words{
-      "total", "totals", "grand total", "sum", "summe", "gesamt", "totale", "mean", "average"};
+/// "average" may be a rating, so it counts only in a row that is set apart.
+bool announces_summary(std::string_view cell, bool is_set_apart) {
+  constexpr auto totals = std::to_array<std::string_view>(
+      {"total", "totals", "grand total", "sum", "summe", "gesamt", "totale"});
+  if (cell.size() < 3 || cell.size() > 15 || cell.front() <= '9') {
+    return false;
+  }
   cell = trimmed(cell);
   strip_suffix(cell, ":");
-  return words.contains(lower_case(cell));
+  const std::string word = lower_case(cell);
+  return std::ranges::find(totals, word) != totals.end() ||
+         (is_set_apart && (word == "mean" || word == "average"));
 }
 
 class Reader {
@@ -99,20 +106,23 @@ class Reader {
     } else {
       if (rows_ == 0) {
         offset_ = has_row_name(filled) ? 1 : 0;
+        has_spare_cells_ = record_.cells.size() > header_.cells + offset_;
       }
       check_width(filled);
       add_row();
     }
   }
 
-  /// A comment, or a sentence that stands alone after a blank line, such as a source note.
+  /// A comment, a code fence, or a sentence that stands alone after a blank line, such as a source
+  /// note.
   [[nodiscard]] bool is_remark(std::size_t filled) const {
     if (filled > 1 || header_.width == 1) {
       return false;
     }
     const std::string_view text = trimmed(record_.cells.front());
     const bool has_words = text.find(' ') != std::string_view::npos && !read_number(text);
-    return (text.starts_with('#') && record_.cells.size() == 1) || (has_words && follows_gap_);
+    const bool is_marked = text.starts_with('#') || text.starts_with("```");
+    return (is_marked && record_.cells.size() == 1) || (has_words && follows_gap_);
   }
 
   /// As where files were joined end to end.
@@ -144,6 +154,11 @@ class Reader {
            (offset_ > 0 ? " and the first row has one more" : "") +
            "; complete or remove the line, and quote any cell that holds the separator");
     }
+    // A separator too many may have pushed a value into an empty, unused last column.
+    if (has_spare_cells_ != (cells > header_.cells + offset_) && cells_needed_ < header_.cells) {
+      fail("has " + counted(cells, "cell") +
+           ", unlike the first row; quote any cell that holds the separator");
+    }
     if (cells < header_.width && first_short_line_ == 0) {
       first_short_line_ = line_;
     }
@@ -158,8 +173,7 @@ class Reader {
     for (std::size_t column = 0; column < columns_.size(); ++column) {
       columns_[column].add(record_.cells[header_.positions[column] + offset_]);
     }
-    const std::string_view first = record_.cells.front();
-    if (first.size() > 2 && first.size() < 16 && first.front() > '9' && announces_total(first)) {
+    if (announces_summary(record_.cells.front(), follows_gap_)) {
       total_lines_.push_back(line_);
     }
     follows_gap_ = false;
@@ -210,7 +224,8 @@ class Reader {
   std::size_t offset_ = 0;  ///< 1 if each row starts with a name that the header lacks
   std::size_t rows_ = 0;
   std::size_t line_ = 0;
-  std::size_t next_line_ = 0;  ///< the line after the last row's first
+  std::size_t next_line_ = 0;     ///< the line after the last row's first
+  bool has_spare_cells_ = false;  ///< whether the first row runs past the header
   bool follows_gap_ = false;
   std::size_t skipped_lines_ = 0;
   std::size_t first_skipped_line_ = 0;

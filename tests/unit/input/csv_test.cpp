@@ -45,6 +45,8 @@ TEST(Csv, files_as_programs_save_them_give_the_clean_table) {
            "x,note,y\n0,\"a, \"\"b\"\"\nc\",1.5\n1,5\" disk,-1234.25\n",
            "x,\"two\nlines\",y,note,note\n0,,1.5\n1,NA,-1234.25,caf\xE9,\n",
            "x,y\n0,1.5\n# second file\nx,y\n1,-1234.25\n\nSource: a survey,\n",
+           "```csv\nx,y\n0,1.5\n1,-1234.25\n```\n",
+           "rating,x,y\ngood,0,1.5,\naverage,1,-1234.25\n",
            "x,y,X,Y\n0,1.5,7,7\n1,-1234.25,7,7\n",
        }) {
     SCOPED_TRACE(text);
@@ -65,6 +67,8 @@ TEST(Csv, three_digits_after_a_mark_are_settled_by_the_other_numbers) {
   EXPECT_EQ(first("x;y\n0,5;1.234\n1;5\n"), 1234);
   EXPECT_EQ(first("x,y\n0.5,\"1,234\"\n1,5\n"), 1234);
   EXPECT_EQ(first("x,y\n0,\"1,234\"\n1,\"1,234,567\"\n"), 1234);
+  EXPECT_EQ(first("x,y\n0,\"1,580\"\n1,140\n"), 1580);
+  EXPECT_EQ(first("x;y\n0;1.580\n1;140\n"), 1580);
   EXPECT_TRUE(refuses("x;y\n0;5\n1;1.234\n", {"\"y\"", "line 3", "1.234", "ambiguous"}));
   EXPECT_TRUE(refuses("x\ty\n0\t5\n1\t1.234\n", {"ambiguous"}));
   EXPECT_TRUE(refuses("x,y\n0,\"1,234\"\n", {"ambiguous"}));
@@ -87,10 +91,15 @@ TEST(Csv, a_broken_file_is_refused_with_the_place_and_the_cause) {
   EXPECT_TRUE(refuses("x,y\n0,1\n\n1\n", {"line 4", "1 cell"}));
   EXPECT_TRUE(refuses("x,y\n0,1,5\n1,2,5\n", {"line 2", "3 cells"}));
   EXPECT_TRUE(refuses("x,y,n\n0,1,\"a\n1,0,b\n1,1,\"c\"\n", {"line 2", "quotation"}));
+  EXPECT_TRUE(refuses("x,y,note\n0,1,\n1,2,5,\n", {"line 3", "4 cells"}));
   EXPECT_TRUE(refuses("id,x,y\na,0,1\nb,1,1\nTotal,1,2\n", {"line 4", "total"}));
   EXPECT_TRUE(refuses(std::string("\xFF\xFEx\0,\0y\0", 8), {"UTF-16"}));
   EXPECT_TRUE(testing::fails([] { std::ignore = read_csv("gr\xF6\xDF\n1\n", {"größ"}); },
                              ErrorKind::data, {"UTF-8"}));
+}
+
+TEST(Csv, a_nul_in_an_unused_column_is_ignored) {
+  EXPECT_EQ(read(std::string("x,y,n\n0,1,a\0\n", 13)).rows(), 1);
 }
 
 TEST(Csv, rows_are_located_by_their_line) {

@@ -63,6 +63,11 @@ TEST(Typing, every_spelling_of_a_binary_column_gives_the_same_numbers) {
   EXPECT_EQ(factor.input.notes, Texts{"In y, \"yes\" counts as 1 and \"no\" as 0."});
 }
 
+TEST(Typing, a_placebo_comes_before_any_drug) {
+  EXPECT_EQ(csv_problem("x,y\nplacebo,0\naspirin,1").variable(0).labels,
+            (Texts{"placebo", "aspirin"}));
+}
+
 TEST(Typing, arms_that_are_both_untreated_stay_apart) {
   EXPECT_EQ(csv_problem("x,y\ncontrol,0\nplacebo,1\ntreated,1").variable(0).levels.size(), 3);
 }
