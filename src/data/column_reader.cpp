@@ -88,7 +88,9 @@ bool ColumnReader::is_decimal(Spelling doubtful, std::optional<char> file_mark, 
       mark == ',' ? separator == ';'
                   : separator == ',' || (separator != ';' && !first(Spelling::short_whole));
   // A format that writes the decimals of 1.580 in full would not write 140 without any.
-  if (!is_usual && !(has_doubtful_zero_ && first(Spelling::short_whole))) {
+  const bool is_grouped =
+      has_doubtful_zero_ && first(Spelling::short_whole) && (separator == ',' || separator == ';');
+  if (!is_usual && !is_grouped) {
     throw Error(ErrorKind::data,
                 "column " + in_quotes(column_.name) + ", " + table.locate(example->row) + ": " +
                     in_quotes(example->text) +
