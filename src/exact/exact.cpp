@@ -1,26 +1,321 @@
 #include "exact/exact.h"
 
+#include <algorithm>
+#include <cmath>
+#include <string>
+#include <utility>
+
+#include "exact/ends.h"
+#include "exact/graph_test.h"
 #include "support/error.h"
+#include "support/text.h"
 
 namespace acebound {
+namespace exact {
 namespace {
 
-[[noreturn]] void refuse() {
-  throw Error(ErrorKind::unsupported, "this build has no exact discrete route");
+/// A gap below this share of the outcome's range counts as closed.
+constexpr double closed_gap = 1e-5;
+
+void refuse_equation_forms(const Problem& problem, const VariableSet& variables) {
+  for (const Assumption& assumption : problem.assumptions.all) {
+    const bool is_form = assumption.kind == AssumptionKind::polynomial ||
+                         assumption.kind == AssumptionKind::additive ||
+                         assumption.kind == AssumptionKind::linear;
+    if (is_form && contains(variables, assumption.variable)) {
+      throw Error(ErrorKind::unsupported, "the exact route cannot honour " + assumption.text);
+    }
+  }
 }
+
+/// One query on one problem, from the choice of a program to the answer.
+class Analysis {
+ public:
+  Analysis(const Problem& problem, const Query& query, Control& control)
+      : problem_(&problem),
+        query_(&query),
+        control_(&control),
+        data_(problem),
+        question_(problem, query) {}
+
+  /// Builds and fits the program that loses least.
+  void prepare() {
+    if (needs_treatment_block(*problem_, question_.demands)) {
+      choose_treatment_block();
+    } else {
+      choose_other_block();
+    }
+    refuse_equation_forms(*problem_,
+                          subtract(program_->population().relevant, program_->layout().covariates));
+    program_->fit_sample();
+  }
+
+  /// Leaves out the inequalities.
+  void prepare_without_block() { program_ = build(-1, false); }
+
+  [[nodiscard]] FitTest test() {
+    std::vector<FitTest> tests = test_independences(*problem_, *program_);
+    std::ranges::copy(test_block(*problem_, *program_), std::back_inserter(tests));
+    for (const int anchor : other_anchors()) {
+      if (const auto other = try_build(anchor, false)) {
+        other->fit_sample();
+        std::ranges::copy(test_block(*problem_, *other), std::back_inserter(tests));
+      }
+    }
+    if (!question_.constraints.empty() && is_fitted()) {
+      tests.push_back(test_constraints(*program_, question_, confidence()));
+    }
+    return most_strained(tests);
+  }
+
+  [[nodiscard]] Answer solve(bool with_confidence) {
+    Answer answer;
+    answer.method = Method::exact;
+    answer.guarantee = Guarantee::sharp;
+    answer.notes = question_.notes;
+    EndFinder finder(*program_, question_, with_confidence ? &confidence() : nullptr,
+                     with_confidence ? critical_value(*data_.sample, query_->level) : 0);
+    const Budget budget = Budget::of_seconds(problem_->settings.time_limit);
+    const std::size_t count = question_.targets.size();
+    const std::string loss = describe_loss();
+    for (std::size_t index = 0; index < count; ++index) {
+      const Target& target = question_.targets[index];
+      const End low = finder.lowest(target, 1, budget.share(2 * (count - index)));
+      const End high = finder.lowest(target, -1, budget.share((2 * (count - index)) - 1));
+      Effect& effect = answer.effects.emplace_back();
+      effect.to = query_->to[index];
+      effect.bounds = {.low = std::min(low.bound, -high.bound),
+                       .high = std::max(low.bound, -high.bound)};
+      effect.confidence = {.low = std::min(low.confidence_limit, effect.bounds.low),
+                           .high = std::max(-high.confidence_limit, effect.bounds.high)};
+      judge(low, high, loss, answer);
+      control_->report(static_cast<double>(index + 1) / static_cast<double>(count));
+    }
+    return answer;
+  }
+
+  [[nodiscard]] std::string explain() const {
+    const Layout& layout = program_->layout();
+    if (layout.block.empty()) {
+      return program_->gaps().empty()
+                 ? "The data fix every factor of the effect."
+                 : "The graph identifies the effect, and what the data leave open of " +
+                       layout.diagram.list(program_->gaps()) + " is taken at its worst.";
+    }
+    const bool linear = std::ranges::all_of(program_->laws(), &StratumLaw::is_linear);
+    return std::string(linear ? "A linear" : "A bilinear") +
+           " program over the response functions of " + layout.diagram.list(sorted(layout.block)) +
+           (layout.strata.empty() ? ""
+                                  : ", in each of " + std::to_string(program_->laws().size()) +
+                                        " strata of " + layout.diagram.list(layout.strata)) +
+           ".";
+  }
+
+  [[nodiscard]] bool was_moved() const {
+    return std::ranges::any_of(program_->misfits(),
+                               [](const Misfit& misfit) { return misfit.deviance > 0; });
+  }
+
+ private:
+  [[nodiscard]] bool is_fitted() const {
+    return !program_->laws().empty() || !needs_treatment_block(*problem_, question_.demands);
+  }
+
+  [[nodiscard]] std::unique_ptr<Program> build(int anchor, bool whole) const {
+    return std::make_unique<Program>(*problem_, data_,
+                                     make_layout(*problem_, question_.demands, anchor, whole),
+                                     question_, *query_, *control_);
+  }
+
+  /// Null if the program is too large or cannot honour an assumption.
+  [[nodiscard]] std::unique_ptr<Program> try_build(int anchor, bool whole) const {
+    try {
+      return build(anchor, whole);
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::limit && error.kind() != ErrorKind::unsupported) {
+        throw;
+      }
+      return nullptr;
+    }
+  }
+
+  void choose_treatment_block() {
+    program_ = try_build(problem_->treatment, true);
+    if (!program_ || !program_->products().sufficient) {
+      program_ = build(problem_->treatment, false);
+    }
+  }
+
+  /// With the treatment's own factor out of play, the block goes where it can narrow the gaps.
+  void choose_other_block() {
+    program_ = build(-1, false);
+    const VariableSet gaps = program_->gaps();
+    const std::vector<int> anchors = other_anchors();
+    for (auto anchor = anchors.rbegin(); anchor != anchors.rend(); ++anchor) {
+      const VariableSet members = problem_->diagram.component(*anchor, essential());
+      if (has_restriction(members)) {
+        program_ = build(*anchor, false);
+        return;
+      }
+      if (auto other = intersect(members, gaps).empty() ? nullptr : try_build(*anchor, false);
+          other && other->products().sufficient) {
+        program_ = std::move(other);
+        return;
+      }
+    }
+  }
+
+  [[nodiscard]] VariableSet essential() const {
+    return essential_variables(*problem_, question_.demands);
+  }
+
+  [[nodiscard]] bool has_restriction(const VariableSet& members) const {
+    return std::ranges::any_of(members,
+                               [&](int member) { return is_restricted(*problem_, member); });
+  }
+
+  /// One member of each other c-component that the treatment affects and that is constrained.
+  [[nodiscard]] std::vector<int> other_anchors() const {
+    const Diagram& diagram = program_->layout().diagram;
+    const VariableSet affected = subtract(
+        intersect(diagram.descendants({problem_->treatment}), essential()), {problem_->treatment});
+    std::vector<int> anchors;
+    for (const VariableSet& members : diagram.components(essential())) {
+      const VariableSet candidates = intersect(members, affected);
+      if (!candidates.empty() && !program_->layout().in_block(candidates.back()) &&
+          (members.size() > 1 || has_restriction(members))) {
+        anchors.push_back(candidates.back());
+      }
+    }
+    return sorted(anchors);
+  }
+
+  /// Why even a solved program may be wider than the sharp bounds; empty if it is not.
+  [[nodiscard]] std::string describe_loss() const {
+    const Layout& layout = program_->layout();
+    const Diagram& diagram = problem_->diagram;
+    const auto dropped = [&](const StratumLaw& law) { return law.box.empty(); };
+    if (!program_->products().sufficient ||
+        (!program_->products().all.empty() && std::ranges::any_of(program_->laws(), dropped))) {
+      return "the program holds only part of what the separate hidden causes of " +
+             diagram.list(sorted(layout.block)) + " imply";
+    }
+    if (!layout.lossless) {
+      return "variables that share hidden causes but do not affect the outcome were left out";
+    }
+    for (const int variable : program_->gaps()) {
+      const VariableSet members = diagram.component(variable, diagram.variables());
+      if (members.size() > 1 || has_restriction(members)) {
+        return "where the data leave " + diagram.names[variable] +
+               " open, neither its hidden causes nor assumptions on it narrow it";
+      }
+    }
+    if (problem_->variable(problem_->outcome).has_missing() &&
+        std::ssize(layout.pillows[problem_->outcome]) + 1 < diagram.size()) {
+      return "missing outcomes are bounded given only the variables that the outcome depends on";
+    }
+    return "";
+  }
+
+  /// Says whether the last effect's bounds are sharp, and otherwise what is known of the gap.
+  void judge(const End& low, const End& high, std::string loss, Answer& answer) const {
+    Effect& effect = answer.effects.back();
+    const double tolerance =
+        closed_gap *
+        (query_->kind == QueryKind::ratio ? 1 : problem_->limits(problem_->outcome).width());
+    if (effect.bounds.width() <= tolerance) {
+      return;
+    }
+    if (loss.empty() && low.attained && high.attained) {
+      if (std::max(*low.attained - low.bound, *high.attained - high.bound) <= tolerance) {
+        return;
+      }
+      effect.attained = effect.bounds.within({.low = std::min(*low.attained, -*high.attained),
+                                              .high = std::max(*low.attained, -*high.attained)});
+      loss = "the gap to the best models found did not close within the time limit";
+    }
+    const std::string note = "The bounds are valid but may not be sharp: " +
+                             (loss.empty() ? "no model was found that attains them" : loss) + ".";
+    answer.guarantee = Guarantee::valid;
+    if (std::ranges::find(answer.notes, note) == answer.notes.end()) {
+      answer.notes.push_back(note);
+    }
+  }
+
+  Confidence& confidence() {
+    if (!confidence_) {
+      confidence_.emplace(*program_, problem_->settings.seed);
+    }
+    return *confidence_;
+  }
+
+  const Problem* problem_;
+  const Query* query_;
+  Control* control_;
+  CodedSample data_;
+  Question question_;
+  std::unique_ptr<Program> program_;
+  std::optional<Confidence> confidence_;
+};
+
+class ExactRoute : public Route {
+ public:
+  explicit ExactRoute(Problem problem) : problem_(std::move(problem)) {}
+
+  [[nodiscard]] Answer answer(const Query& query, Control& control) const override {
+    Analysis analysis(problem_, query, control);
+    analysis.prepare();
+    const FitTest fit = analysis.test();
+    Answer answer;
+    if (fit.p_value < falsification_level) {
+      answer.status = Status::falsified;
+      answer.method = Method::exact;
+      answer.guarantee = Guarantee::sharp;
+    } else {
+      answer = analysis.solve(true);
+      if (analysis.was_moved()) {
+        answer.notes.push_back("The data miss the model by no more than sampling noise (p = " +
+                               format_number(fit.p_value, 2) +
+                               "), so the bounds are those of the nearest model.");
+      }
+    }
+    answer.fit = fit;
+    answer.explanation = analysis.explain();
+    return answer;
+  }
+
+ private:
+  Problem problem_;
+};
 
 }  // namespace
+}  // namespace exact
 
-std::unique_ptr<Route> make_exact_route(const Problem& /*problem*/) { refuse(); }
-
-std::vector<Interval> exact_bounds(const Problem& /*problem*/, const Query& /*query*/,
-                                   Control& /*control*/) {
-  refuse();
+std::unique_ptr<Route> make_exact_route(const Problem& problem) {
+  return std::make_unique<exact::ExactRoute>(problem);
 }
 
-FitTest test_discrete_graph(const Problem& /*problem*/, const Query& /*query*/,
-                            Control& /*control*/) {
-  refuse();
+std::vector<Interval> exact_bounds(const Problem& problem, const Query& query, Control& control) {
+  exact::Analysis analysis(problem, query, control);
+  analysis.prepare();
+  std::vector<Interval> bounds;
+  for (const Effect& effect : analysis.solve(false).effects) {
+    bounds.push_back(effect.bounds);
+  }
+  return bounds;
+}
+
+FitTest test_discrete_graph(const Problem& problem, const Query& query, Control& control) {
+  exact::Analysis analysis(problem, query, control);
+  try {
+    analysis.prepare();
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::limit) {
+      throw;
+    }
+    analysis.prepare_without_block();
+  }
+  return analysis.test();
 }
 
 }  // namespace acebound

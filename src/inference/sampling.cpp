@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <boost/math/distributions/chi_squared.hpp>
 #include <boost/math/distributions/normal.hpp>
+#include <boost/math/distributions/students_t.hpp>
 #include <boost/random/binomial_distribution.hpp>
 #include <cmath>
 #include <random>
@@ -13,6 +14,10 @@ namespace acebound {
 double normal_quantile(double probability) { return quantile(boost::math::normal(), probability); }
 
 double normal_upper_tail(double z) { return cdf(complement(boost::math::normal(), z)); }
+
+double student_quantile(double probability, double degrees) {
+  return quantile(boost::math::students_t(degrees), probability);
+}
 
 double chi_square_quantile(double probability, double degrees) {
   return quantile(boost::math::chi_squared(degrees), probability);

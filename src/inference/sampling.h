@@ -9,6 +9,7 @@ namespace acebound {
 
 [[nodiscard]] double normal_quantile(double probability);
 [[nodiscard]] double normal_upper_tail(double z);
+[[nodiscard]] double student_quantile(double probability, double degrees);
 [[nodiscard]] double chi_square_quantile(double probability, double degrees);
 [[nodiscard]] double chi_square_upper_tail(double statistic, double degrees);
 

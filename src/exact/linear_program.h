@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "support/interval.h"
+
+class ClpSimplex;
+
+namespace acebound::exact {
+
+struct Term {
+  int index = 0;
+  double value = 0;
+};
+
+/// A variable between 0 and `upper`, with its coefficient in each row.
+struct LpColumn {
+  std::vector<Term> entries;
+  double cost = 0;
+  double upper = infinity;
+};
+
+/// A minimisation. This is the only code that knows the solver.
+class LinearProgram {
+ public:
+  LinearProgram();
+  LinearProgram(const LinearProgram&) = delete;
+  LinearProgram& operator=(const LinearProgram&) = delete;
+  ~LinearProgram();
+
+  /// Replaces the program. With `keep_basis`, rows and columns start where their namesakes ended.
+  void load(const std::vector<Interval>& rows, std::span<const LpColumn> columns, bool keep_basis);
+  void add_columns(std::span<const LpColumn> columns);
+  void set_cost(std::size_t column, double cost);
+  void set_upper(std::size_t column, double upper);
+
+  /// False if no point is feasible or the solver fails twice.
+  [[nodiscard]] bool solve();
+  [[nodiscard]] double objective() const;
+  [[nodiscard]] std::span<const double> values() const;
+  /// The objective's change per unit of each row's active limit.
+  [[nodiscard]] std::span<const double> duals() const;
+
+ private:
+  std::unique_ptr<ClpSimplex> model_;
+  bool primal_feasible_ = false;
+};
+
+/// Reports that the solver could not finish a program that has a solution.
+[[noreturn]] void solver_failed();
+
+}  // namespace acebound::exact

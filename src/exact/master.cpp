@@ -1,0 +1,202 @@
+#include "exact/master.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace acebound::exact {
+namespace {
+
+constexpr double price_tolerance = 1e-9;
+/// Rows that miss by less than this in all are taken to hold.
+constexpr double violation_tolerance = 2e-8;
+constexpr double negligible = 1e-13;
+constexpr int max_rounds = 20000;
+
+}  // namespace
+
+Master::Master(const ResponseSpace& space, Control& control)
+    : space_(&space), control_(&control), pricer_(space) {
+  for (const PricedType& type : pricer_.cheapest(std::vector<double>(space.events().size()), 32)) {
+    static_cast<void>(remember(type.levels));
+  }
+}
+
+bool Master::remember(const std::vector<int>& levels) {
+  Type type{.events = {}, .last_used = solves_};
+  const auto holds = [&](const Literal& literal) { return levels[literal.entry] == literal.level; };
+  for (int event = 0; event < std::ssize(space_->events()); ++event) {
+    if (std::ranges::all_of(space_->events()[event], holds)) {
+      type.events.push_back(event);
+    }
+  }
+  const bool is_new = known_.insert(type.events).second;
+  if (is_new) {
+    pool_.push_back(std::move(type));
+  }
+  return is_new;
+}
+
+bool Master::prune(std::size_t rows) {
+  const std::size_t kept = (3 * rows) + 64;
+  if (pool_.size() <= 2 * kept) {
+    return false;
+  }
+  std::ranges::stable_sort(pool_, std::greater{}, &Type::last_used);
+  for (; pool_.size() > kept; pool_.pop_back()) {
+    known_.erase(pool_.back().events);
+  }
+  return true;
+}
+
+double Master::cost_of(const Type& type) const {
+  double cost = 0;
+  for (const int event : type.events) {
+    cost += costs_[event];
+  }
+  return cost;
+}
+
+LpColumn Master::column_of(const Type& type) {
+  LpColumn column{.entries = {}, .cost = cost_of(type)};
+  for (const int event : type.events) {
+    for (const Term& term : rows_of_event_[event]) {
+      scratch_[term.index] += term.value;
+    }
+  }
+  for (int row = 0; row < std::ssize(scratch_); ++row) {
+    if (const double value = std::exchange(scratch_[row], 0); std::abs(value) > negligible) {
+      column.entries.push_back({.index = row, .value = value});
+    }
+  }
+  return column;
+}
+
+void Master::load(const std::vector<Row>& rows, const std::vector<LpColumn>& extras) {
+  const bool pruned = prune(rows.size());
+  rows_of_event_.assign(space_->events().size(), {});
+  std::vector<Interval> limits;
+  std::vector<LpColumn> columns = extras;
+  for (int index = 0; index < std::ssize(rows); ++index) {
+    const Row& row = rows[index];
+    limits.push_back(row.limits);
+    for (const Term& term : row.events) {
+      rows_of_event_[term.index].push_back({.index = index, .value = term.value});
+    }
+    if (std::isfinite(row.limits.low)) {
+      columns.push_back({.entries = {{.index = index, .value = 1}}, .upper = 0});
+    }
+    if (std::isfinite(row.limits.high)) {
+      columns.push_back({.entries = {{.index = index, .value = -1}}, .upper = 0});
+    }
+  }
+  rows_of_event_.front().push_back({.index = static_cast<int>(rows.size()), .value = 1});
+  limits.push_back({.low = 1, .high = 1});
+  scratch_.assign(limits.size(), 0);
+  const bool same_shape = !pruned && first_type_ == columns.size();
+  first_slack_ = extras.size();
+  first_type_ = columns.size();
+  for (const Type& type : pool_) {
+    columns.push_back(column_of(type));
+  }
+  program_.load(limits, columns, same_shape);
+}
+
+void Master::set_costs(const std::vector<double>& costs, const std::vector<LpColumn>& extras) {
+  costs_ = costs;
+  costs_.resize(space_->events().size());
+  for (std::size_t column = 0; column < first_slack_; ++column) {
+    program_.set_cost(column, extras.empty() ? 0 : extras[column].cost);
+  }
+  for (std::size_t type = 0; type < pool_.size(); ++type) {
+    program_.set_cost(first_type_ + type, cost_of(pool_[type]));
+  }
+}
+
+/// Adds types until none helps or the objective reaches `floor`. Since the masses sum to 1, the
+/// objective plus the lowest price is a bound whatever the duals are.
+double Master::generate(double floor) {
+  for (int round = 0; round < max_rounds; ++round) {
+    control_->checkpoint();
+    if (program_.objective() <= floor) {
+      return program_.objective();
+    }
+    std::vector<double> weights = costs_;
+    const std::span<const double> duals = program_.duals();
+    for (std::size_t event = 0; event < weights.size(); ++event) {
+      for (const Term& term : rows_of_event_[event]) {
+        weights[event] -= duals[term.index] * term.value;
+      }
+    }
+    const std::vector<PricedType> found = pricer_.cheapest(weights, 16 + (duals.size() / 2));
+    std::vector<LpColumn> columns;
+    for (const PricedType& type : found) {
+      if (type.price < -price_tolerance && remember(type.levels)) {
+        columns.push_back(column_of(pool_.back()));
+      }
+    }
+    if (columns.empty()) {
+      return program_.objective() + std::min(found.front().price, 0.0);
+    }
+    program_.add_columns(columns);
+    if (!program_.solve()) {
+      break;
+    }
+  }
+  solver_failed();
+}
+
+Mixture Master::minimise(const std::vector<Row>& rows, const std::vector<double>& costs,
+                         const std::vector<LpColumn>& extras) {
+  ++solves_;
+  costs_ = costs;
+  costs_.resize(space_->events().size());
+  load(rows, extras);
+  if (!program_.solve()) {
+    set_costs({}, {});
+    for (std::size_t slack = first_slack_; slack < first_type_; ++slack) {
+      program_.set_cost(slack, 1);
+      program_.set_upper(slack, infinity);
+    }
+    if (!program_.solve()) {
+      solver_failed();
+    }
+    if (const double violation = generate(negligible); violation > violation_tolerance) {
+      return mixture(false, violation);
+    }
+    // Slacks stay where they are at no cost, so that no penalty leaks into the duals.
+    const std::vector<double> values(program_.values().begin(), program_.values().end());
+    set_costs(costs, extras);
+    const auto solve_with_room = [&](double room) {
+      for (std::size_t slack = first_slack_; slack < first_type_; ++slack) {
+        program_.set_cost(slack, 0);
+        program_.set_upper(slack, std::max(values[slack], 0.0) + room);
+      }
+      return program_.solve();
+    };
+    if (!solve_with_room(0) && !solve_with_room(violation_tolerance)) {
+      solver_failed();
+    }
+  }
+  return mixture(true, generate(costs.empty() && extras.empty() ? 0 : -infinity));
+}
+
+Mixture Master::mixture(bool feasible, double bound) {
+  Mixture result{.feasible = feasible,
+                 .bound = bound,
+                 .masses = std::vector<double>(space_->events().size()),
+                 .duals = {program_.duals().begin(), program_.duals().end() - 1}};
+  const std::span<const double> shares = program_.values().subspan(first_type_);
+  for (std::size_t type = 0; type < pool_.size(); ++type) {
+    if (shares[type] > negligible) {
+      pool_[type].last_used = solves_ + 1;
+      result.types += shares[type] > price_tolerance ? 1 : 0;
+      for (const int event : pool_[type].events) {
+        result.masses[event] += shares[type];
+      }
+    }
+  }
+  return result;
+}
+
+}  // namespace acebound::exact

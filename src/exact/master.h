@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstddef>
+#include <set>
+#include <vector>
+
+#include "exact/linear_program.h"
+#include "exact/pricing.h"
+#include "exact/responses.h"
+#include "support/control.h"
+
+namespace acebound::exact {
+
+/// Limits on a weighted sum of events' masses.
+struct Row {
+  std::vector<Term> events;
+  Interval limits;
+};
+
+struct Mixture {
+  bool feasible = false;
+  /// A proved lower limit on the minimum; if infeasible, the least total violation.
+  double bound = 0;
+  std::vector<double> masses;  ///< one for each event
+  /// One for each row; if infeasible, the weights of an inequality that the rows break.
+  std::vector<double> duals;
+  int types = 0;  ///< how many types have positive mass
+};
+
+/// Linear programs over distributions of response types, by column generation. The types found for
+/// one program seed the next.
+class Master {
+ public:
+  /// `space` gains no more events.
+  Master(const ResponseSpace& space, Control& control);
+
+  /// Minimises the sum of `costs` times masses, plus the cost of any `extras`, which are further
+  /// variables in the rows. `costs` has one number for each event, or none.
+  [[nodiscard]] Mixture minimise(const std::vector<Row>& rows, const std::vector<double>& costs,
+                                 const std::vector<LpColumn>& extras = {});
+  [[nodiscard]] std::size_t events() const { return space_->events().size(); }
+  [[nodiscard]] double pricing_work() const { return pricer_.work(); }
+
+ private:
+  struct Type {
+    std::vector<int> events;
+    std::size_t last_used = 0;
+  };
+
+  void load(const std::vector<Row>& rows, const std::vector<LpColumn>& extras);
+  [[nodiscard]] bool prune(std::size_t rows);
+  [[nodiscard]] bool remember(const std::vector<int>& levels);
+  [[nodiscard]] double cost_of(const Type& type) const;
+  [[nodiscard]] LpColumn column_of(const Type& type);
+  void set_costs(const std::vector<double>& costs, const std::vector<LpColumn>& extras);
+  [[nodiscard]] double generate(double floor);
+  [[nodiscard]] Mixture mixture(bool feasible, double bound);
+
+  const ResponseSpace* space_;
+  Control* control_;
+  Pricer pricer_;
+  LinearProgram program_;
+  std::vector<Type> pool_;
+  std::set<std::vector<int>> known_;
+  std::size_t solves_ = 0;
+
+  // The loaded program. Its columns are the extras, a slack for each limit, and then the pool.
+  std::vector<std::vector<Term>> rows_of_event_;
+  std::vector<double> costs_;
+  std::vector<double> scratch_;
+  std::size_t first_slack_ = 0;
+  std::size_t first_type_ = 0;
+};
+
+}  // namespace acebound::exact

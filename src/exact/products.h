@@ -1,0 +1,45 @@
+#pragma once
+
+#include <vector>
+
+#include "exact/block.h"
+#include "exact/master.h"
+
+namespace acebound::exact {
+
+/// Says that, given the right event, the odds of the left event change by a factor of at most
+/// `odds`. With a factor of 1 they are independent: the joint mass is the product of theirs.
+struct Product {
+  int left = 0;
+  int right = 0;
+  int joint = 0;
+  double odds = 1;
+  /// Whether the search branches on it. Otherwise it counts only where the data fix the left mass,
+  /// which makes it linear.
+  bool branches = false;
+
+  /// How far the masses are from obeying it.
+  [[nodiscard]] double residual(const std::vector<double>& masses) const;
+  /// Appends rows that hold for all masses within the limits, which are indexed by event.
+  void relax(const std::vector<Interval>& box, std::vector<Row>& rows) const;
+  /// Appends its first-order form about these masses.
+  void linearise(const std::vector<double>& masses, std::vector<Row>& rows) const;
+};
+
+/// Whether limits leave a mass no room.
+[[nodiscard]] inline bool is_fixed(const Interval& limits) { return limits.width() < 1e-7; }
+
+/// What separate hidden causes and limited confounding demand of a block's response types.
+struct Products {
+  std::vector<Product> all;
+  /// Whether every distribution of types that obeys them all comes from a causal model.
+  bool sufficient = true;
+};
+
+[[nodiscard]] Products make_products(const Problem& problem, const CodedSample& data,
+                                     const Layout& layout, Block& block);
+
+/// The tightest stated `confounding` factor on a variable; infinite if there is none.
+[[nodiscard]] double confounding_limit(const Problem& problem, int variable);
+
+}  // namespace acebound::exact

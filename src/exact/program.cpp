@@ -1,0 +1,262 @@
+#include "exact/program.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <utility>
+
+#include "exact/limits.h"
+
+namespace acebound::exact {
+namespace {
+
+/// The most choices of levels for gaps that are tried in one stratum.
+constexpr int max_attempts = 64;
+
+}  // namespace
+
+Program::Program(const Problem& problem, const CodedSample& data, Layout layout,
+                 const Question& question, const Query& query, Control& control)
+    : data_(&data),
+      question_(&question),
+      control_(&control),
+      layout_(std::move(layout)),
+      population_(problem, data, layout_, question, query),
+      centres_(question.pieces.size()),
+      shares_(question.pieces.size(), 1) {
+  if (!layout_.block.empty()) {
+    products_ = make_products(problem, data, layout_, block_.emplace(problem, data, layout_));
+  }
+  std::size_t paths = 0;
+  for (const Piece& piece : question.pieces) {
+    control.checkpoint();
+    expectations_.emplace_back(problem, layout_, piece, question.demands.instrument, population_,
+                               block_ ? &*block_ : nullptr, paths);
+  }
+  has_gaps_ = !gaps().empty();
+  if (!block_) {
+    return;
+  }
+  master_.emplace(block_->space(), control);
+  check_size(work(), max_work, "steps over all covariate strata");
+  for (const Stratum& stratum : population_.strata) {
+    std::vector<int>& settings = settings_.emplace_back();
+    for (const Block::Branch& branch : block_->branches()) {
+      Values values = branch.values;
+      for (const int variable : layout_.strata) {
+        values[variable] = stratum.values[variable];
+      }
+      const Conditional& table = *population_.tables[branch.member];
+      const int setting = table.settings.find(values);
+      settings.push_back(table.occurs(setting) ? setting : -1);
+    }
+  }
+}
+
+VariableSet Program::gaps() const {
+  VariableSet all;
+  for (const Expectation& expectation : expectations_) {
+    all = unite(all, expectation.gaps());
+  }
+  return all;
+}
+
+double Program::work() const {
+  const auto rows = static_cast<double>(block_->nodes() + (4 * products_.all.size()));
+  const double solve = 100 + (std::pow(rows, 3) / 100) + (rows * master_->pricing_work() / 2000);
+  return solve * static_cast<double>(population_.strata.size());
+}
+
+std::vector<Frequencies> Program::frequencies(std::span<const double> row_weights) const {
+  std::vector<std::vector<double>> tallies(population_.tables.size());
+  for (const int member : layout_.block) {
+    tallies[member] = population_.tables[member]->tally(row_weights);
+  }
+  std::vector<Frequencies> all;
+  for (const std::vector<int>& settings : settings_) {
+    Frequencies& own = all.emplace_back();
+    own.nodes.resize(block_->nodes());
+    own.missing.resize(settings.size());
+    for (std::size_t index = 0; index < settings.size(); ++index) {
+      if (settings[index] >= 0) {
+        const Block::Branch& branch = block_->branches()[index];
+        const int size = block_->size_of(branch);
+        const double* line = &tallies[branch.member][settings[index] * (size + 1)];
+        std::copy_n(line, size, &own.nodes[branch.first_node]);
+        own.missing[index] = line[size];
+      }
+    }
+  }
+  return all;
+}
+
+Misfit Program::fit(const Frequencies& frequencies, bool rough, StratumLaw& law) {
+  law.cells = block_->cells(frequencies);
+  return fit_stratum(products_.all, rough, *master_, law);
+}
+
+void Program::fit_sample() {
+  for (const Frequencies& own : frequencies(data_->sample->weights)) {
+    misfits_.push_back(fit(own, false, laws_.emplace_back()));
+  }
+  if (std::ranges::any_of(question_->pieces, &Piece::is_conditional)) {
+    measure_pieces();
+  }
+  centre_at(std::vector<double>(centres_.size(), 0.5));
+}
+
+/// Lowering the centre by 1 adds the share of the units kept, which is the same in every model.
+void Program::measure_pieces() {
+  std::vector<double> sums(shares_.size());
+  std::vector<double> raised(shares_.size());
+  for (std::size_t stratum = 0; stratum < population_.strata.size(); ++stratum) {
+    const Attempt any = attempt(laws_, stratum, {}, {}, Budget::brief(), false);
+    std::ranges::fill(centres_, -1);
+    add_means(stratum, {}, any, raised, nullptr);
+    std::ranges::fill(centres_, 0);
+    add_means(stratum, {}, any, sums, nullptr);
+  }
+  for (std::size_t piece = 0; piece < shares_.size(); ++piece) {
+    if (question_->pieces[piece].is_conditional()) {
+      shares_[piece] = raised[piece] - sums[piece];
+    }
+    if (shares_[piece] < 1e-12) {
+      throw Error(ErrorKind::data,
+                  "no row is in the group that the query asks about; widen the subgroup or choose "
+                  "another treatment value");
+    }
+  }
+}
+
+void Program::centre_at(const std::vector<double>& means) {
+  for (std::size_t piece = 0; piece < centres_.size(); ++piece) {
+    centres_[piece] = question_->pieces[piece].is_conditional() ? means[piece] : 0;
+  }
+}
+
+Pass Program::pass_for(std::size_t piece, const Functional& functional,
+                       const Choices& fixed) const {
+  return {.factor = functional.weight(piece) / shares_[piece],
+          .centre = centres_[piece],
+          .fixed = &fixed};
+}
+
+Program::Attempt Program::attempt(const Laws& laws, std::size_t stratum,
+                                  const Functional& functional, Choices fixed, const Budget& budget,
+                                  bool with_slopes) {
+  control_->checkpoint();
+  std::vector<double> costs(block_ ? master_->events() : 1);
+  for (std::size_t piece = 0; piece < expectations_.size(); ++piece) {
+    Pass pass = pass_for(piece, functional, fixed);
+    pass.costs = &costs;
+    for (const int root :
+         pass.factor == 0 ? std::vector<int>{} : population_.strata[stratum].roots) {
+      expectations_[piece].walk_root(root, pass);
+    }
+  }
+  StratumOptimum optimum;
+  if (block_) {
+    optimum = minimise_stratum(laws[stratum], std::move(costs), budget, with_slopes, *master_);
+  } else {
+    optimum.bound = optimum.level = costs.front();
+    optimum.masses = {1};
+    optimum.obeys_products = true;
+  }
+  if (!std::isfinite(optimum.bound)) {
+    solver_failed();
+  }
+  return {.optimum = std::move(optimum), .fixed = std::move(fixed)};
+}
+
+std::optional<Gap> Program::find_conflict(std::size_t stratum, const Functional& functional,
+                                          const Attempt& attempt, Choices& made) const {
+  std::optional<Gap> conflict;
+  for (std::size_t piece = 0; has_gaps_ && piece < expectations_.size(); ++piece) {
+    Pass pass = pass_for(piece, functional, attempt.fixed);
+    pass.masses = &attempt.optimum.masses;
+    pass.made = &made;
+    pass.conflict = &conflict;
+    for (const int root : population_.strata[stratum].roots) {
+      expectations_[piece].walk_root(root, pass);
+    }
+  }
+  return conflict;
+}
+
+/// Best-first branching on the gaps whose worst levels conflict.
+Program::Attempt Program::best_attempt(const Laws& laws, std::size_t stratum,
+                                       const Functional& functional, const Budget& budget,
+                                       bool with_slopes) {
+  std::multimap<double, Attempt> open;
+  int attempts = 0;
+  const auto add = [&](Choices fixed) {
+    Attempt next = attempt(laws, stratum, functional, std::move(fixed),
+                           budget.share(has_gaps_ ? 4 : 1), with_slopes);
+    open.emplace(next.optimum.bound, std::move(next));
+    ++attempts;
+  };
+  add({});
+  while (true) {
+    Attempt best = std::move(open.extract(open.begin()).mapped());
+    Choices made;
+    const std::optional<Gap> gap = find_conflict(stratum, functional, best, made);
+    if (!gap || attempts >= max_attempts) {
+      return best;
+    }
+    for (int level = 0; level < data_->sizes[gap->first]; ++level) {
+      best.fixed[*gap] = level;
+      add(best.fixed);
+    }
+  }
+}
+
+void Program::add_means(std::size_t stratum, const Functional& functional, const Attempt& attempt,
+                        std::vector<double>& means, Sensitivity* sensitivity) const {
+  for (std::size_t piece = 0; piece < expectations_.size(); ++piece) {
+    Pass pass = pass_for(piece, functional, attempt.fixed);
+    pass.masses = &attempt.optimum.masses;
+    pass.gradient = sensitivity == nullptr ? nullptr : &sensitivity->cells;
+    for (const int root : population_.strata[stratum].roots) {
+      const Expectation& expectation = expectations_[piece];
+      const double mean = expectation.walk_root(root, pass);
+      means[piece] += expectation.weight_of(population_.roots[root]) * mean / shares_[piece];
+      if (sensitivity != nullptr) {
+        const bool in_subgroup = question_->pieces[piece].in_subgroup;
+        (in_subgroup ? sensitivity->subgroup_roots : sensitivity->roots)[root] +=
+            pass.factor * mean;
+      }
+    }
+  }
+}
+
+Optimum Program::minimise(const Laws& laws, const Functional& functional, const Budget& budget,
+                          Sensitivity* sensitivity) {
+  Optimum optimum{.bound = functional.at(centres_), .means = centres_, .is_convex = !has_gaps_};
+  if (sensitivity != nullptr) {
+    *sensitivity = {};
+    sensitivity->constant = optimum.bound;
+    sensitivity->roots.resize(population_.roots.size());
+    sensitivity->subgroup_roots.resize(population_.roots.size());
+    for (const std::optional<Conditional>& table : population_.tables) {
+      sensitivity->cells.emplace_back(table ? table->weights.size() : 0);
+    }
+  }
+  Choices made;
+  const std::size_t strata = population_.strata.size();
+  for (std::size_t stratum = 0; stratum < strata; ++stratum) {
+    Attempt best = best_attempt(laws, stratum, functional, budget.share(strata - stratum),
+                                sensitivity != nullptr);
+    optimum.bound += best.optimum.bound;
+    optimum.is_model = optimum.is_model && best.optimum.obeys_products &&
+                       !find_conflict(stratum, functional, best, made);
+    optimum.is_convex = optimum.is_convex && (!block_ || laws[stratum].is_linear());
+    add_means(stratum, functional, best, optimum.means, sensitivity);
+    if (sensitivity != nullptr) {
+      best.optimum.masses = {};
+      sensitivity->strata.push_back(std::move(best.optimum));
+    }
+  }
+  return optimum;
+}
+
+}  // namespace acebound::exact

@@ -1,0 +1,315 @@
+#include "exact/stratum.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <map>
+#include <numeric>
+#include <set>
+#include <utility>
+
+namespace acebound::exact {
+namespace {
+
+constexpr double residual_tolerance = 1e-7;
+/// As a share of the largest cost.
+constexpr double gap_tolerance = 2e-6;
+/// Keeps the open nodes within some tens of megabytes.
+constexpr std::size_t max_open_limits = 4'000'000;
+
+double dot(const std::vector<double>& costs, const std::vector<double>& masses) {
+  return std::inner_product(costs.begin(), costs.end(), masses.begin(), 0.0);
+}
+
+std::vector<Row> relaxed_rows(const StratumLaw& law, const std::vector<Interval>& box) {
+  std::vector<Row> rows = law.rows();
+  for (const Product& product : law.products) {
+    product.relax(box, rows);
+  }
+  return rows;
+}
+
+std::vector<Row> tangent_rows(const StratumLaw& law, const std::vector<double>& masses) {
+  std::vector<Row> rows = law.rows();
+  for (const Product& product : law.products) {
+    product.linearise(masses, rows);
+  }
+  return rows;
+}
+
+/// The proved limits on one event's mass; crossed if no distribution obeys the rows.
+Interval mass_limits(const std::vector<Row>& rows, int event, Master& master) {
+  std::vector<double> costs(event + 1);
+  costs.back() = 1;
+  const Mixture least = master.minimise(rows, costs);
+  costs.back() = -1;
+  const Mixture most = master.minimise(rows, costs);
+  if (!least.feasible || !most.feasible) {
+    return {.low = 1, .high = 0};
+  }
+  return {.low = std::clamp(std::min(least.bound, -most.bound), 0.0, 1.0),
+          .high = std::clamp(std::max(least.bound, -most.bound), 0.0, 1.0)};
+}
+
+/// Best-first branch and bound on the masses of the products' factors.
+class Search {
+ public:
+  Search(const StratumLaw& law, const std::vector<double>& costs, Master& master)
+      : law_(&law), costs_(&costs), master_(&master), factors_(factors_of(law.products)) {}
+
+  StratumOptimum run(const Budget& budget) {
+    if (!law_->member.empty()) {
+      offer(law_->member);
+    }
+    std::vector<Interval> box = law_->box;
+    open(box, -infinity);
+    int visited = 0;
+    while (!open_.empty() && open_.begin()->first < best_ - gap_tolerance &&
+           !budget.is_spent(visited) && open_.size() * factors_.size() < max_open_limits) {
+      const auto node = open_.extract(open_.begin());
+      for (std::size_t factor = 0; factor < factors_.size(); ++factor) {
+        box[factors_[factor]] = node.mapped().limits[factor];
+      }
+      split(box, node.mapped(), node.key());
+      ++visited;
+    }
+    result_.bound = std::min({best_, closed_, open_.empty() ? infinity : open_.begin()->first});
+    return result_;
+  }
+
+ private:
+  struct Node {
+    std::vector<Interval> limits;  ///< one for each factor
+    int event = 0;                 ///< where to branch
+    double at = 0;
+  };
+
+  [[nodiscard]] double residual(const std::vector<double>& masses) const {
+    double worst = 0;
+    for (const Product& product : law_->products) {
+      worst = std::max(worst, product.branches ? product.residual(masses) : 0);
+    }
+    return worst;
+  }
+
+  /// Keeps masses that obey the products if they are the best so far, and says whether they obey.
+  bool offer(const std::vector<double>& masses) {
+    const bool obeys = residual(masses) <= residual_tolerance;
+    if (const double value = dot(*costs_, masses); obeys && value < best_) {
+      best_ = value;
+      result_.masses = masses;
+      result_.obeys_products = true;
+    }
+    return obeys;
+  }
+
+  /// Newton steps towards a true model, in a shrinking region.
+  void polish(std::vector<double> masses, const std::vector<Interval>& box) {
+    double radius = 0;
+    for (const int factor : factors_) {
+      radius = std::max(radius, box[factor].width());
+    }
+    for (int step = 0; step < 12; ++step, radius *= 0.4) {
+      std::vector<Row> rows = tangent_rows(*law_, masses);
+      for (const int factor : factors_) {
+        rows.push_back(
+            {.events = {{.index = factor, .value = 1}},
+             .limits = {.low = masses[factor] - radius, .high = masses[factor] + radius}});
+      }
+      Mixture next = master_->minimise(rows, *costs_);
+      if (!next.feasible || (offer(next.masses) && next.bound >= dot(*costs_, masses) - 1e-9)) {
+        return;
+      }
+      masses = std::move(next.masses);
+    }
+  }
+
+  void open(const std::vector<Interval>& box, double parent_bound) {
+    std::vector<Row> rows = relaxed_rows(*law_, box);
+    const Mixture relaxed = master_->minimise(rows, *costs_);
+    if (!relaxed.feasible) {
+      return;
+    }
+    const double bound = std::max(relaxed.bound, parent_bound);
+    if (result_.masses.empty()) {
+      result_.masses = relaxed.masses;
+    }
+    const bool obeys = offer(relaxed.masses);
+    // Polishing is dear, so it grows rarer as the search goes on.
+    if (!obeys && bound < best_ - gap_tolerance && ++opened_ >= next_polish_) {
+      next_polish_ = opened_ + 1 + (opened_ / 4);
+      polish(relaxed.masses, box);
+    }
+    if (obeys || bound >= best_ - gap_tolerance) {
+      closed_ = std::min(closed_, bound);
+      return;
+    }
+    Node node{.limits = {}, .event = branching_event(relaxed, box)};
+    const Interval& limits = box[node.event];
+    node.at = std::midpoint(relaxed.masses[node.event], std::midpoint(limits.low, limits.high));
+    for (const int factor : factors_) {
+      node.limits.push_back(box[factor]);
+    }
+    open_.emplace(bound, std::move(node));
+  }
+
+  /// The factor with the most room and the most residual in its products.
+  [[nodiscard]] int branching_event(const Mixture& relaxed,
+                                    const std::vector<Interval>& box) const {
+    std::vector<double> blame(box.size());
+    for (const Product& product : law_->products) {
+      if (product.branches) {
+        const double residual = product.residual(relaxed.masses);
+        blame[product.left] += residual * box[product.left].width();
+        blame[product.right] += residual * box[product.right].width();
+      }
+    }
+    return static_cast<int>(std::ranges::max_element(blame) - blame.begin());
+  }
+
+  void split(std::vector<Interval>& box, const Node& node, double bound) {
+    const Interval whole = box[node.event];
+    box[node.event] = {.low = whole.low, .high = node.at};
+    open(box, bound);
+    box[node.event] = {.low = node.at, .high = whole.high};
+    open(box, bound);
+  }
+
+  const StratumLaw* law_;
+  const std::vector<double>* costs_;
+  Master* master_;
+  std::vector<int> factors_;
+  std::multimap<double, Node> open_;
+  StratumOptimum result_;
+  double best_ = infinity;
+  double closed_ = infinity;
+  int opened_ = 0;
+  int next_polish_ = 0;
+};
+
+void read_slopes(const StratumLaw& law, const Mixture& mixture, StratumOptimum& optimum) {
+  std::size_t row = 0;
+  for (const Cell& cell : law.cells) {
+    if (cell.target > 0) {
+      optimum.slopes.push_back({.index = cell.node, .value = mixture.duals[row]});
+      optimum.level -= mixture.duals[row++] * cell.target;
+    }
+  }
+}
+
+/// At an optimum, the duals of the linearised program are the minimum's derivatives.
+void add_slopes(const StratumLaw& law, const std::vector<double>& costs, Master& master,
+                StratumOptimum& optimum) {
+  if (optimum.obeys_products) {
+    if (const Mixture tangent = master.minimise(tangent_rows(law, optimum.masses), costs);
+        tangent.feasible) {
+      optimum.level = dot(costs, optimum.masses);
+      read_slopes(law, tangent, optimum);
+      return;
+    }
+  }
+  const Mixture merged = master.minimise(law.rows(), costs);
+  optimum.level = merged.bound;
+  read_slopes(law, merged, optimum);
+}
+
+}  // namespace
+
+std::vector<Row> StratumLaw::rows() const {
+  std::vector<Row> found;
+  for (const Cell& cell : cells) {
+    if (cell.target > 0) {
+      found.push_back(
+          {.events = {{.index = cell.event, .value = 1}}, .limits = {.low = cell.target}});
+    }
+  }
+  return found;
+}
+
+bool StratumLaw::is_linear() const {
+  return std::ranges::all_of(products, [&](const Product& product) {
+    return is_fixed(box[product.left]) || is_fixed(box[product.right]);
+  });
+}
+
+Budget Budget::of_seconds(double seconds) {
+  const std::chrono::duration<double> span(std::clamp(seconds, 0.0, 1e8));
+  return {.deadline = Clock::now() + std::chrono::duration_cast<Clock::duration>(span),
+          .nodes = std::numeric_limits<int>::max()};
+}
+
+Budget Budget::share(std::size_t parts) const {
+  if (deadline == Clock::time_point::max()) {
+    return *this;
+  }
+  const Clock::time_point now = Clock::now();
+  return {.deadline = now + ((deadline - now) / static_cast<int>(parts)), .nodes = nodes};
+}
+
+bool Budget::is_spent(int visited) const { return visited >= nodes || Clock::now() > deadline; }
+
+std::vector<int> factors_of(const std::vector<Product>& products) {
+  std::set<int> factors;
+  for (const Product& product : products) {
+    factors.insert(product.left);
+    if (product.branches) {
+      factors.insert(product.right);
+    }
+  }
+  return {factors.begin(), factors.end()};
+}
+
+bool impose(const std::vector<Product>& products, Master& master, StratumLaw& law) {
+  law.products.clear();
+  law.box.assign(master.events(), {.low = 0, .high = 1});
+  // The second round gains from the products that the first made usable.
+  for (int round = 0; round < 2 && (round == 0 || !law.is_linear()); ++round) {
+    const std::vector<Row> rows = relaxed_rows(law, law.box);
+    for (const int factor : factors_of(round == 0 ? products : law.products)) {
+      law.box[factor] =
+          is_fixed(law.box[factor]) ? law.box[factor] : mass_limits(rows, factor, master);
+      if (law.box[factor].width() < 0) {
+        return false;
+      }
+    }
+    law.products.clear();
+    std::ranges::copy_if(products, std::back_inserter(law.products), [&](const Product& product) {
+      return product.branches || is_fixed(law.box[product.left]);
+    });
+  }
+  return true;
+}
+
+StratumOptimum minimise_stratum(const StratumLaw& law, std::vector<double> costs,
+                                const Budget& budget, bool with_slopes, Master& master) {
+  double scale = std::numeric_limits<double>::min();
+  for (const double cost : costs) {
+    scale = std::max(scale, std::abs(cost));
+  }
+  for (double& cost : costs) {
+    cost /= scale;
+  }
+  StratumOptimum optimum;
+  if (law.products.empty()) {
+    Mixture best = master.minimise(law.rows(), costs);
+    if (best.feasible) {
+      optimum.bound = optimum.level = best.bound;
+      read_slopes(law, best, optimum);
+      optimum.masses = std::move(best.masses);
+      optimum.obeys_products = true;
+    }
+  } else {
+    optimum = Search(law, costs, master).run(budget);
+    if (with_slopes) {
+      add_slopes(law, costs, master, optimum);
+    }
+  }
+  optimum.bound *= scale;
+  optimum.level *= scale;
+  for (Term& slope : optimum.slopes) {
+    slope.value *= scale;
+  }
+  return optimum;
+}
+
+}  // namespace acebound::exact
