@@ -88,6 +88,9 @@ CodedColumn::Census CodedColumn::take_census(const Rows& rows) const {
       census.labels.insert(column_->labels[code]);
       seen[code] = finite_number(column_->labels[code]) ? Seen::number : Seen::word;
       census.words += seen[code] == Seen::word ? 1 : 0;
+      if (!holds_identifiers_ && type_ != VariableType::continuous) {
+        check_level_limit(name(), census.words);
+      }
     }
     if (code < 0 || seen[code] == Seen::number) {
       ++census.number_cells;
@@ -150,6 +153,11 @@ void CodedColumn::interpret(const Rows& rows, std::optional<VariableType> type) 
   } else {
     code_labels(census);
   }
+}
+
+void CodedColumn::interpret_as_identifiers(const Rows& rows) {
+  holds_identifiers_ = true;
+  interpret(rows, VariableType::categorical);
 }
 
 void CodedColumn::code_numbers(const Rows& rows) {
@@ -224,7 +232,7 @@ void CodedColumn::indicate(const Rows& rows, const std::string& level) {
       values.insert((*this)[row]);
     }
   }
-  check_limit(values.size(), limits::levels, "levels of " + in_quotes(name()));
+  check_level_limit(name(), values.size());
   std::vector<std::string> levels(values.size());
   std::ranges::transform(values, levels.begin(), [&](double value) { return label_of(value); });
   const std::optional<std::size_t> found = find_label(levels, level);
@@ -235,6 +243,19 @@ void CodedColumn::indicate(const Rows& rows, const std::string& level) {
   indicated_ = *std::next(values.begin(), static_cast<std::ptrdiff_t>(*found));
   labels_ = {levels.size() == 2 ? levels[1 - *found] : "not " + levels[*found], levels[*found]};
   type_ = VariableType::categorical;
+}
+
+void fail_on_levels(ErrorKind kind, const std::string& name, const std::string& excess) {
+  throw Error(kind, in_quotes(name) + " has " + excess +
+                        "; an identifier does not belong in the graph, and a measurement should be "
+                        "numeric and continuous");
+}
+
+void check_level_limit(const std::string& name, std::size_t levels) {
+  if (levels > limits::levels) {
+    fail_on_levels(ErrorKind::limit, name,
+                   "more than the limit of " + counted(limits::levels, "level"));
+  }
 }
 
 std::optional<std::size_t> find_label(const std::vector<std::string>& labels,

@@ -9,6 +9,7 @@
 
 #include "data/cell.h"
 #include "data/table.h"
+#include "support/error.h"
 
 namespace acebound {
 
@@ -24,6 +25,8 @@ class CodedColumn {
   /// Decides from `rows` whether the column holds numbers or labels, and orders the labels. `type`
   /// overrides the column's own. Throws a `data` error for a word among numbers.
   void interpret(const Rows& rows, std::optional<VariableType> type);
+  /// The same for a column that only tells groups apart, and may have any number of labels.
+  void interpret_as_identifiers(const Rows& rows);
 
   /// From now on the column is 1 where it held `level`, and 0 elsewhere.
   void indicate(const Rows& rows, const std::string& level);
@@ -65,7 +68,14 @@ class CodedColumn {
   std::vector<std::string> labels_;
   std::optional<VariableType> type_;
   std::optional<double> indicated_;
+  bool holds_identifiers_ = false;
 };
+
+/// Throws the error for a variable with more levels than it may have, which `excess` describes.
+[[noreturn]] void fail_on_levels(ErrorKind kind, const std::string& name,
+                                 const std::string& excess);
+/// Throws a `limit` error if a variable has too many levels.
+void check_level_limit(const std::string& name, std::size_t levels);
 
 /// The position of the label that the user means by `typed`: the same text, the only one in another
 /// letter case, or the same number or truth value.

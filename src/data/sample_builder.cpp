@@ -183,7 +183,7 @@ class Builder {
       variables_[request_.outcome].indicate(rows_, request_.outcome_level);
     }
     if (cluster_) {
-      cluster_->interpret(rows_, VariableType::categorical);
+      cluster_->interpret_as_identifiers(rows_);
     }
   }
 

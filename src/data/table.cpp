@@ -94,7 +94,8 @@ const Column& Table::column(std::string_view name) const {
 
 std::string Table::locate(std::size_t row) const {
   std::string place = "row " + std::to_string(row + 1);
-  const auto after = lines_.upper_bound(row);
+  const auto after =
+      std::ranges::upper_bound(lines_, row, {}, [](const auto& mark) { return mark.first; });
   if (after != lines_.begin()) {
     const auto [first_row, first_line] = *std::prev(after);
     place += " (line " + std::to_string(first_line + row - first_row) + ")";

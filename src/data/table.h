@@ -53,7 +53,7 @@ class Table {
   /// Throws a `data` error if the name is taken or the length differs.
   void add(Column column);
   /// Records that `row` and the rows after it start at `line` of a file, for messages.
-  void mark_line(std::size_t row, std::size_t line) { lines_[row] = line; }
+  void mark_line(std::size_t row, std::size_t line) { lines_.emplace_back(row, line); }
   /// Adds a sentence on how a file was read, which results will list.
   void add_note(std::string note) { notes_.push_back(std::move(note)); }
 
@@ -67,7 +67,7 @@ class Table {
 
  private:
   std::vector<Column> columns_;
-  std::map<std::size_t, std::size_t> lines_;
+  std::vector<std::pair<std::size_t, std::size_t>> lines_;  ///< by ascending row
   std::map<std::string, std::size_t, std::less<>> index_;
   std::vector<std::string> notes_;
 };

@@ -36,18 +36,12 @@ void check_spread(const Variable& variable) {
 
 void check_level_count(const Variable& variable, double observations) {
   const std::size_t levels = variable.levels.size();
-  const std::string advice =
-      "; an identifier does not belong in the graph, and a measurement should be numeric and "
-      "continuous";
-  if (levels > limits::levels) {
-    throw Error(ErrorKind::limit, in_quotes(variable.name) + " has more than the limit of " +
-                                      counted(limits::levels, "level") + advice);
-  }
+  check_level_limit(variable.name, levels);
   if (variable.type == VariableType::categorical && levels > most_default_levels &&
       2 * static_cast<double>(levels) > observations) {
-    throw Error(ErrorKind::data, in_quotes(variable.name) + " has " + counted(levels, "level") +
-                                     " in " + format_number(observations) + " observations" +
-                                     advice);
+    fail_on_levels(
+        ErrorKind::data, variable.name,
+        counted(levels, "level") + " in " + format_number(observations) + " observations");
   }
 }
 

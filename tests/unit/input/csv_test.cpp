@@ -27,6 +27,7 @@ TEST(Csv, files_as_programs_save_them_give_the_clean_table) {
   for (const char* text : {
            "x,y\n0,1.5\n1,-1234.25\n",
            "\xEF\xBB\xBFx,y\r\n0,1.5\r\n1,-1234.25",
+           "x,y\r\r\n0,1.5\r\r\n1,-1234.25\r\r\n",
            "x,y\r0,1.5\r1,-1234.25\r",
            "\"\",\"x\",\"y\"\n\"1\",0,1.5\n\"2\",1,-1234.25\n",
            "\"x\",\"y\"\n\"1\",0,1.5\n\"2\",1,-1234.25\n",
