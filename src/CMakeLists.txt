@@ -1,4 +1,5 @@
 find_package(Threads REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(nlohmann_json REQUIRED)
 find_path(BOOST_INCLUDE_DIR boost/math/distributions/normal.hpp REQUIRED)
@@ -16,4 +17,5 @@ target_include_directories(acebound_core SYSTEM PUBLIC ${BOOST_INCLUDE_DIR} ${TO
 target_compile_definitions(acebound_core PUBLIC EIGEN_DONT_PARALLELIZE)
 target_compile_options(acebound_core PRIVATE ${ACEBOUND_WARNINGS})
 target_link_libraries(acebound_core PUBLIC Eigen3::Eigen Threads::Threads
-  nlohmann_json::nlohmann_json PkgConfig::Clp ${TORCH_CPU_LIBRARY} ${TORCH_C10_LIBRARY})
+  nlohmann_json::nlohmann_json PkgConfig::Clp ${TORCH_CPU_LIBRARY} ${TORCH_C10_LIBRARY}
+  ${OpenMP_CXX_LIBRARIES})

@@ -29,6 +29,13 @@ struct FitTest {
   std::string constraint;  ///< the constraint under most strain; empty if none is testable
 };
 
+/// The generator at the end of one stage of a search.
+struct SearchStep {
+  int step = 0;
+  double effect = 0;
+  double misfit = 0;
+};
+
 /// How one adversarial search ended.
 struct SearchReport {
   double uncorrected = 0;  ///< the extreme generator's own effect
@@ -36,6 +43,7 @@ struct SearchReport {
   double gap = 0;          ///< what the best single units could still add to the effect
   int steps = 0;
   bool converged = true;
+  std::vector<SearchStep> trace;
 };
 
 /// The bounds at one treatment value. An end may be infinite, never NaN.

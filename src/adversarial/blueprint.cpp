@@ -1,0 +1,222 @@
+#include "adversarial/blueprint.h"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "adversarial/grid.h"
+#include "adversarial/roles.h"
+
+namespace acebound::adversarial {
+namespace {
+
+/// The most response tables that one variable may have before only the queried values are kept.
+constexpr double max_tables = 256;
+/// The most candidate units, times frozen draws, for one row before mediators are projected out.
+constexpr double max_units = 20000;
+
+Interval chain(const Interval& first, const Interval& second) {
+  const auto times = [](double left, double right) {
+    return left == 0 || right == 0 ? 0 : left * right;
+  };
+  const auto [low, high] =
+      std::minmax({times(first.low, second.low), times(first.low, second.high),
+                   times(first.high, second.low), times(first.high, second.high)});
+  return {.low = low, .high = high};
+}
+
+class Pruner {
+ public:
+  Pruner(const Problem& problem, VariableSet conditioned, VariableSet unpinned)
+      : problem_(&problem), conditioned_(std::move(conditioned)), unpinned_(std::move(unpinned)) {
+    plan_.diagram = problem.diagram;
+    for (const Assumption& assumption : problem.assumptions.all) {
+      if (assumption.parent >= 0) {
+        plan_.slopes[{assumption.parent, assumption.variable}] =
+            problem.assumptions.slope(assumption.parent, assumption.variable);
+      }
+    }
+    reassign();
+  }
+
+  Blueprint run() {
+    for (const Equation& equation : std::vector(plan_.equations)) {
+      if (equation.variable != problem_->outcome) {
+        project_if_harmless(equation.variable);
+      }
+    }
+    while (unit_count() > max_units && plan_.equations.size() > 1) {
+      project(std::ranges::max(plan_.equations, {}, [&](const Equation& equation) {
+                return equation.variable == problem_->outcome ? 0 : unit_count(equation);
+              }).variable);
+    }
+    add_treatment_equation();
+    find_independences();
+    return plan_;
+  }
+
+ private:
+  void reassign() {
+    plan_.equations = assign_roles(*problem_, plan_.diagram, conditioned_, unpinned_);
+    for (Equation& equation : plan_.equations) {
+      equation.tabulated = equation.role == Role::open && can_tabulate(equation);
+    }
+  }
+
+  [[nodiscard]] bool can_tabulate(const Equation& equation) const {
+    const double settings = setting_count(*problem_, equation.inputs);
+    return settings <= 2 ||
+           std::pow(setting_count(*problem_, {equation.variable}), settings) <= max_tables;
+  }
+
+  [[nodiscard]] double unit_count(const Equation& equation) const {
+    const Variable& variable = problem_->variable(equation.variable);
+    const double values =
+        variable.is_discrete() ? static_cast<double>(variable.levels.size()) : mediator_grid_size;
+    if (equation.is_searched()) {
+      return std::pow(values, equation.tabulated ? setting_count(*problem_, equation.inputs) : 2);
+    }
+    return equation.role == Role::frozen && equation.variable != problem_->outcome ? values : 1;
+  }
+
+  [[nodiscard]] double unit_count() const {
+    double count = 1;
+    for (const Equation& equation : plan_.equations) {
+      count *= unit_count(equation);
+    }
+    return count;
+  }
+
+  void project(int mediator) {
+    const Diagram& diagram = plan_.diagram;
+    for (const int child : diagram.children(mediator)) {
+      for (const int parent : diagram.parents[mediator]) {
+        const Interval direct = contains(diagram.parents[child], parent)
+                                    ? plan_.slope(parent, child)
+                                    : Interval{.low = 0, .high = 0};
+        const Interval path = chain(plan_.slope(parent, mediator), plan_.slope(mediator, child));
+        plan_.slopes[{parent, child}] = {.low = direct.low + path.low,
+                                         .high = direct.high + path.high};
+      }
+      unpinned_ = unite(unpinned_, {child});
+    }
+    plan_.diagram = diagram.projected_out(mediator);
+    reassign();
+  }
+
+  void project_if_harmless(int mediator) {
+    const Equation& own = *plan_.equation(mediator);
+    const auto same_role = [&](int child) {
+      const Equation* equation = plan_.equation(child);
+      return equation == nullptr || equation->role == own.role;
+    };
+    if (!std::ranges::all_of(plan_.diagram.children(mediator), same_role)) {
+      return;
+    }
+    if (own.role == Role::open && adds_no_constraint(mediator)) {
+      project(mediator);
+    } else if (own.role == Role::frozen) {
+      Pruner trial = *this;
+      trial.project(mediator);
+      if (trial.searched_count() <= searched_count()) {
+        *this = trial;
+      }
+    }
+  }
+
+  /// A mediator with its children's hidden causes, whose parents they see anyway, can mimic
+  /// anything.
+  [[nodiscard]] bool adds_no_constraint(int mediator) const {
+    const Diagram& diagram = plan_.diagram;
+    return std::ranges::all_of(diagram.children(mediator), [&](int child) {
+      const auto agrees = [&](const VariableSet& cause) {
+        return contains(cause, mediator) == contains(cause, child);
+      };
+      return plan_.equation(child) == nullptr ||
+             (std::ranges::all_of(diagram.hidden_causes, agrees) &&
+              std::ranges::includes(diagram.parents[child], diagram.parents[mediator]));
+    });
+  }
+
+  [[nodiscard]] std::ptrdiff_t searched_count() const {
+    return std::ranges::count_if(plan_.equations, &Equation::is_searched);
+  }
+
+  /// The treatment's own response can copy the data under any outcome response, so it is generated
+  /// only where an assumption, such as no defiers, restricts it.
+  void add_treatment_equation() {
+    Equation equation;
+    equation.variable = problem_->treatment;
+    equation.inputs = plan_.diagram.parents[equation.variable];
+    std::erase_if(equation.inputs, [&](int parent) {
+      return plan_.slope(parent, equation.variable).is_whole_line();
+    });
+    equation.tabulated = true;
+    if (!equation.inputs.empty() && problem_->variable(equation.variable).is_discrete() &&
+        can_tabulate(equation) && unit_count() * unit_count(equation) <= max_units &&
+        searched_count() > 0) {
+      plan_.equations.insert(plan_.equations.begin(), equation);
+    }
+  }
+
+  void find_independences() {
+    VariableSet affected;
+    for (const Equation& equation : plan_.equations) {
+      affected.push_back(equation.variable);
+    }
+    TwinDiagram twin(plan_.diagram, problem_->treatment, subtract(affected, {problem_->treatment}));
+    std::map<int, int> nodes;
+    for (const Equation& equation : plan_.equations) {
+      if (equation.role == Role::open) {
+        nodes[equation.variable] = equation.tabulated
+                                       ? twin.add_response(equation.variable, equation.inputs)
+                                       : twin.counterfactual(equation.variable);
+      }
+    }
+    for (const auto& [variable, node] : nodes) {
+      for (Independence group : twin.instruments_for(node, plan_.equation(variable)->inputs)) {
+        for (const auto& [other, other_node] : nodes) {
+          if (twin.separated({other_node}, group.instruments, group.given)) {
+            group.responses.push_back(other);
+          }
+        }
+        if (std::ranges::find(plan_.independences, group) == plan_.independences.end()) {
+          plan_.independences.push_back(group);
+        }
+      }
+    }
+  }
+
+  const Problem* problem_;
+  VariableSet conditioned_;
+  VariableSet unpinned_;
+  Blueprint plan_;
+};
+
+}  // namespace
+
+Interval Blueprint::slope(int parent, int child) const {
+  const auto found = slopes.find({parent, child});
+  return found == slopes.end() ? Interval{} : found->second;
+}
+
+const Equation* Blueprint::equation(int variable) const {
+  const auto found = std::ranges::find(equations, variable, &Equation::variable);
+  return found == equations.end() ? nullptr : &*found;
+}
+
+Blueprint make_blueprint(const Problem& problem, const VariableSet& conditioned,
+                         VariableSet unpinned) {
+  return Pruner(problem, conditioned, std::move(unpinned)).run();
+}
+
+double setting_count(const Problem& problem, const VariableSet& variables) {
+  double count = 1;
+  for (const int index : variables) {
+    const Variable& variable = problem.variable(index);
+    count *= variable.is_discrete() ? static_cast<double>(variable.levels.size()) : infinity;
+  }
+  return count;
+}
+
+}  // namespace acebound::adversarial

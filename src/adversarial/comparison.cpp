@@ -1,0 +1,193 @@
+#include "adversarial/comparison.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "adversarial/blueprint.h"
+#include "adversarial/grid.h"
+#include "estimate/learner.h"
+
+namespace acebound::adversarial {
+namespace {
+
+constexpr int max_exact_levels = 32;
+constexpr double exact_cell_observations = 20;  // on average
+constexpr double min_cell_observations = 5;
+constexpr int max_profile_classes = 4;
+
+/// Bins that narrow towards both ends, where an instrument says most.
+Groups bin_by_score(std::span<const double> score, std::span<const double> weights, int bins) {
+  const Spread spread(score, weights);
+  std::vector<double> cuts;
+  for (int cut = 1; cut < bins; ++cut) {
+    cuts.push_back(spread.quantile((1 - std::cos(std::numbers::pi * cut / bins)) / 2));
+  }
+  // A value on a cut goes up only if nothing lies above it, so that ties never empty a side.
+  const double top = spread.range().high;
+  Groups groups(score.size());
+  groups.refine(bins, [&](std::size_t row) {
+    return score[row] == top
+               ? bins - 1
+               : static_cast<int>(std::ranges::lower_bound(cuts, score[row]) - cuts.begin());
+  });
+  return groups;
+}
+
+/// Halves each stratum across the direction in which its rows' profiles vary most.
+void split_strata(Groups& strata, const Eigen::MatrixXd& profiles,
+                  std::span<const double> weights) {
+  std::vector<std::vector<int>> members(strata.count);
+  for (int row = 0; row < profiles.rows(); ++row) {
+    members[strata.of_row[row]].push_back(row);
+  }
+  std::vector<int> half(weights.size());
+  for (const std::vector<int>& rows : members) {
+    Eigen::VectorXd mass = as_vector(weights)(rows);
+    mass /= mass.sum();
+    Eigen::MatrixXd centred = profiles(rows, Eigen::seqN(0, profiles.cols()));
+    centred.rowwise() -= (mass.transpose() * centred).eval();
+    const Eigen::MatrixXd scatter = centred.transpose() * mass.asDiagonal() * centred;
+    Eigen::Index widest = 0;
+    scatter.diagonal().maxCoeff(&widest);
+    Eigen::VectorXd direction = scatter.col(widest);
+    for (int power = 0; power < 30; ++power) {
+      direction = (scatter * direction).normalized();
+    }
+    const Eigen::VectorXd place = centred * direction;
+    const double median =
+        Spread({place.data(), rows.size()}, {mass.data(), rows.size()}).quantile(0.5);
+    for (std::size_t index = 0; index < rows.size(); ++index) {
+      half[rows[index]] = place[static_cast<Eigen::Index>(index)] > median ? 1 : 0;
+    }
+  }
+  strata.refine(2, [&](std::size_t row) { return half[row]; });
+}
+
+void drop_small_cells(Comparison& comparison, const Sample& sample) {
+  Eigen::MatrixXd observations = Eigen::MatrixXd::Zero(comparison.strata.count, comparison.levels);
+  for (std::size_t row = 0; row < sample.rows(); ++row) {
+    observations(comparison.strata.of_row[row], comparison.level[row]) += sample.counts[row];
+  }
+  for (std::size_t row = 0; row < sample.rows(); ++row) {
+    int& level = comparison.level[row];
+    level = observations(comparison.strata.of_row[row], level) < min_cell_observations ? -1 : level;
+  }
+}
+
+/// A column on [0, 1], with gaps in the middle.
+Eigen::VectorXd unit_scaled(const Problem& problem, int variable) {
+  const std::vector<double>& values = problem.variable(variable).values;
+  const Interval range = Spread(values, problem.sample->weights).range();
+  const Eigen::ArrayXd scaled = (as_vector(values).array() - range.low) / range.width();
+  return scaled.isNaN().select(0.5, scaled);
+}
+
+}  // namespace
+
+Comparer::Comparer(Problem problem, const Diagram& diagram, Independence independence, int varied)
+    : problem_(std::move(problem)),
+      independence_(std::move(independence)),
+      varied_(varied),
+      needs_propensity_(!diagram.separated(independence_.instruments, independence_.given, {})),
+      exact_levels_(problem_.sample->rows()),
+      exact_strata_(problem_.sample->rows()) {
+  const Sample& sample = *problem_.sample;
+  if (setting_count(problem_, independence_.instruments) < infinity) {
+    exact_levels_.refine(sample, independence_.instruments);
+    has_exact_levels_ = exact_levels_.count <= max_exact_levels;
+  }
+  if (setting_count(problem_, independence_.given) < infinity) {
+    exact_strata_.refine(sample, independence_.given);
+    const double cells = exact_strata_.count * (has_exact_levels_ ? exact_levels_.count : 2.0);
+    has_exact_strata_ =
+        exact_strata_.count == 1 || sample.observations() >= exact_cell_observations * cells;
+  }
+}
+
+std::shared_ptr<const Comparison> Comparer::at(int levels, int strata, Control& control) const {
+  const std::scoped_lock lock(mutex_);
+  auto& made = made_[{has_exact_levels_ ? 0 : levels, has_exact_strata_ ? 0 : strata}];
+  if (!made) {
+    Comparison comparison = by_levels(levels, control);
+    comparison.strata = has_exact_strata_ ? exact_strata_ : Groups(problem_.sample->rows());
+    for (int reached = 1; !has_exact_strata_ && reached < strata; reached *= 2) {
+      split_strata(comparison.strata, covariate_profiles(control), problem_.sample->weights);
+    }
+    drop_small_cells(comparison, *problem_.sample);
+    made = std::make_shared<const Comparison>(std::move(comparison));
+  }
+  return made;
+}
+
+Comparison Comparer::by_levels(int levels, Control& control) const {
+  const Sample& sample = *problem_.sample;
+  Groups groups = has_exact_levels_
+                      ? exact_levels_
+                      : bin_by_score(instrument_score(control), sample.weights, levels);
+  Comparison comparison;
+  comparison.level = std::move(groups.of_row);
+  comparison.levels = groups.count;
+  if (needs_propensity_ && !has_exact_strata_ && groups.count > 1) {
+    Eigen::MatrixXd& known = propensities_[has_exact_levels_ ? 0 : levels];
+    if (known.size() == 0) {
+      known = held_out_probabilities(sample, independence_.given, comparison.level, groups.count,
+                                     problem_.settings.seed, control);
+    }
+    comparison.propensity = known;
+  }
+  return comparison;
+}
+
+/// One numeric instrument is its own score. Others are scored by how far they move `varied_`.
+const std::vector<double>& Comparer::instrument_score(Control& control) const {
+  const Variable& first = problem_.variable(independence_.instruments.front());
+  if (independence_.instruments.size() == 1 && first.type != VariableType::categorical) {
+    return first.values;
+  }
+  if (score_.empty()) {
+    const auto predict = [&](const VariableSet& inputs) {
+      return held_out_means(*problem_.sample, inputs, unit_scaled(problem_, varied_),
+                            problem_.settings.seed, control);
+    };
+    Eigen::VectorXd shift = predict(unite(independence_.instruments, independence_.given));
+    if (!independence_.given.empty()) {
+      shift -= predict(independence_.given);
+    }
+    score_.assign(shift.begin(), shift.end());
+  }
+  return score_;
+}
+
+/// How often each class of `varied_` occurs at each instrument level, and with what response, given
+/// the covariates. Rows with like profiles call for the same critic.
+const Eigen::MatrixXd& Comparer::covariate_profiles(Control& control) const {
+  if (profiles_.size() > 0) {
+    return profiles_;
+  }
+  const Sample& sample = *problem_.sample;
+  const Comparison coarse = by_levels(2, control);
+  const Variable& varied = problem_.variable(varied_);
+  Groups classes(sample.rows());
+  if (varied.is_discrete() && varied.levels.size() <= max_profile_classes) {
+    classes.refine(sample, {varied_});
+  } else {
+    classes = bin_by_score(varied.values, sample.weights, max_profile_classes - 1);
+  }
+  const Eigen::VectorXd response = unit_scaled(problem_, independence_.responses.back());
+  const int levels = std::min(coarse.levels, max_profile_classes);
+  Eigen::MatrixXd targets = Eigen::MatrixXd::Zero(response.size(), 2L * levels * classes.count);
+  for (Eigen::Index row = 0; row < targets.rows(); ++row) {
+    const int level = coarse.level[row];
+    const double weight = coarse.propensity.size() == 0
+                              ? 1
+                              : 1 / std::max(coarse.propensity(row, level) * levels, 0.1);
+    const int cell = ((level % levels) * classes.count) + classes.of_row[row];
+    targets(row, 2L * cell) = weight * response[row];
+    targets(row, (2L * cell) + 1) = weight * (1 - response[row]);
+  }
+  profiles_ = held_out_means(sample, independence_.given, targets, problem_.settings.seed, control);
+  return profiles_;
+}
+
+}  // namespace acebound::adversarial

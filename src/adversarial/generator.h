@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "adversarial/model.h"
+#include "adversarial/units.h"
+
+namespace acebound::adversarial {
+
+/// One generated weight: a searched variable's value at one setting of its inputs.
+struct Site {
+  std::size_t equation = 0;
+  int variable = 0;
+  bool is_coupled = false;
+  /// The setting, in a table. Otherwise empty, and the inputs are those of `world`.
+  std::vector<double> setting;
+  std::size_t world = 0;  ///< 0 for `to`, 1 for `from`
+  /// Where the critic reads the response, and the values that the generator tries.
+  std::vector<double> knots;
+  std::vector<double> grid;
+};
+
+/// Whether the critic reads a response level by level, and not at knots.
+[[nodiscard]] bool reads_each_level(const Variable& variable);
+
+/// The gradient of `shares` . payoff + sum(`law_shares` * laws).
+using PullBack = std::function<Gradient(Side side, const Eigen::VectorXd& shares,
+                                        const Eigen::MatrixXd& law_shares)>;
+
+/// Runs the structural equations on every candidate unit, under both treatment values.
+class Generator {
+ public:
+  /// `knots` is the critic's resolution on continuous responses; 0 if there is no critic.
+  Generator(const Model& model, const Objective& objective, int knots);
+
+  [[nodiscard]] const Model& model() const { return *model_; }
+  [[nodiscard]] const Objective& objective() const { return *objective_; }
+  [[nodiscard]] const std::vector<Site>& sites() const { return sites_; }
+  /// The most candidates that one anchor can have.
+  [[nodiscard]] double candidate_count() const;
+  /// How many anchors to propose for at once, to bound the memory in use.
+  [[nodiscard]] std::size_t batch_size() const;
+
+  /// Frozen variables are averaged over. With `pull_back`, the autograd graph is kept in it.
+  [[nodiscard]] Units propose(std::span<const int> rows, PullBack* pull_back = nullptr) const;
+  /// The same for any number of rows, in batches.
+  [[nodiscard]] Units propose_all(std::span<const int> rows, Control& control) const;
+  /// Frozen variables are drawn instead, by one uniform for each row and equation.
+  [[nodiscard]] Units draw(std::span<const int> rows, const Eigen::MatrixXd& uniforms) const;
+
+ private:
+  void add_sites(std::size_t equation, int knots);
+
+  const Model* model_;
+  const Objective* objective_;
+  std::vector<Site> sites_;
+};
+
+}  // namespace acebound::adversarial

@@ -1,0 +1,88 @@
+#include "adversarial/grid.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace acebound::adversarial {
+namespace {
+
+constexpr std::size_t max_sorted_values = 50000;
+
+}  // namespace
+
+Spread::Spread(std::span<const double> values, std::span<const double> weights) {
+  // Beyond the cap, keep each row at which the running weight passes another equal step.
+  const double step = values.size() > max_sorted_values ? 1.0 / max_sorted_values : 0;
+  std::vector<std::pair<double, double>> kept;
+  Interval ends{.low = infinity, .high = -infinity};
+  double pending = 0;
+  for (std::size_t row = 0; row < values.size(); ++row) {
+    if (std::isnan(values[row])) {
+      continue;
+    }
+    ends = {.low = std::min(ends.low, values[row]), .high = std::max(ends.high, values[row])};
+    pending += weights[row];
+    if (pending >= step) {
+      kept.emplace_back(values[row], std::exchange(pending, 0));
+    }
+  }
+  kept.emplace_back(ends.low, 0);
+  kept.emplace_back(ends.high, pending);
+  std::ranges::sort(kept);
+  double total = 0;
+  for (const auto& [value, weight] : kept) {
+    total += weight;
+    points_.push_back(value);
+    shares_.push_back(total);
+  }
+  for (double& share : shares_) {
+    share /= total;
+  }
+}
+
+double Spread::quantile(double share) const {
+  return points_[std::lower_bound(shares_.begin(), shares_.end() - 1, share) - shares_.begin()];
+}
+
+std::vector<double> Spread::knots(int count) const {
+  const Interval ends = range();
+  std::vector<double> knots = {ends.low};
+  if (ends.width() == 0) {
+    return knots;
+  }
+  std::vector<double> progress(points_.size());
+  for (std::size_t index = 0; index < points_.size(); ++index) {
+    progress[index] = (shares_[index] + ((points_[index] - ends.low) / ends.width())) / 2;
+  }
+  for (int knot = 1; knot + 1 < count; ++knot) {
+    const KnotMix mix = mix_between(progress, static_cast<double>(knot) / (count - 1));
+    knots.push_back(std::lerp(points_[mix.left], points_[mix.left + 1], mix.right_share));
+  }
+  knots.push_back(ends.high);
+  knots.erase(std::unique(knots.begin(), knots.end()), knots.end());
+  return knots;
+}
+
+KnotMix mix_between(std::span<const double> knots, double value) {
+  if (knots.size() < 2) {
+    return {};
+  }
+  const auto right = std::upper_bound(knots.begin() + 1, knots.end() - 1, value);
+  const double left = *(right - 1);
+  const double share = *right > left ? (value - left) / (*right - left) : 0;
+  return {.left = static_cast<int>(right - knots.begin()) - 1,
+          .right_share = std::clamp(share, 0.0, 1.0)};
+}
+
+std::vector<double> subdivide(std::span<const double> knots, int parts) {
+  std::vector<double> points = {knots.front()};
+  for (std::size_t gap = 1; gap < knots.size(); ++gap) {
+    for (int part = 1; part <= parts; ++part) {
+      points.push_back(std::lerp(knots[gap - 1], knots[gap], static_cast<double>(part) / parts));
+    }
+  }
+  return points;
+}
+
+}  // namespace acebound::adversarial

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "support/interval.h"
+
+namespace acebound::adversarial {
+
+/// How many values a continuous mediator is tried at, since the outcome may peak anywhere in it.
+inline constexpr int mediator_grid_size = 13;
+
+/// The weighted distribution of one column, summarised in time linear in its rows.
+class Spread {
+ public:
+  Spread(std::span<const double> values, std::span<const double> weights);
+
+  [[nodiscard]] Interval range() const { return {.low = points_.front(), .high = points_.back()}; }
+  [[nodiscard]] double quantile(double share) const;
+  /// Up to `count` distinct points across the range, placed halfway between equal mass and equal
+  /// spacing, so that both the bulk and the tails are resolved.
+  [[nodiscard]] std::vector<double> knots(int count) const;
+
+ private:
+  std::vector<double> points_;  ///< ascending
+  std::vector<double> shares_;  ///< the weight up to each point
+};
+
+/// A value as a mean-preserving mixture of the knots on either side of it.
+struct KnotMix {
+  int left = 0;
+  double right_share = 0;
+};
+
+/// Values beyond the knots go to the nearest end. With one knot, `right_share` is 0.
+[[nodiscard]] KnotMix mix_between(std::span<const double> knots, double value);
+
+/// The knots with each gap cut into `parts` equal pieces.
+[[nodiscard]] std::vector<double> subdivide(std::span<const double> knots, int parts);
+
+}  // namespace acebound::adversarial

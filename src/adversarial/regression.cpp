@@ -1,0 +1,145 @@
+#include "adversarial/regression.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "adversarial/algebra.h"
+#include "inference/sampling.h"
+
+namespace acebound::adversarial {
+namespace {
+
+/// Hidden units held at once; small enough to stay in the cache.
+constexpr double batch_units = 1e5;
+
+}  // namespace
+
+Regression::Regression(const Problem& problem, VariableSet variables, Network network,
+                       std::optional<Network> instruments, Targets targets,
+                       std::span<const double> weights, Control& control)
+    : sample_(problem.sample),
+      variables_(std::move(variables)),
+      network_(std::move(network)),
+      instruments_(std::move(instruments)),
+      targets_(std::move(targets)) {
+  // With x the hidden units, z the instruments' units and y the targets.
+  at::Tensor zz = at::zeros({}, at::kDouble);
+  at::Tensor zx = zz;
+  at::Tensor xx = zz;
+  at::Tensor zy = zz;
+  double yy = 0;
+  for_each_batch(weights, control, [&](const Batch& batch) {
+    const at::Tensor mass = gather(weights, batch.rows).unsqueeze(1);
+    const at::Tensor weighted = (batch.probes * mass).t();
+    zz = zz + weighted.mm(batch.probes);
+    zy = zy + weighted.mm(batch.targets);
+    yy += (batch.targets.square() * mass).sum().item<double>();
+    if (instruments_) {
+      zx = zx + weighted.mm(batch.hidden);
+      xx = xx + (batch.hidden * mass).t().mm(batch.hidden);
+    }
+  });
+
+  // The ridge is a millionth of one observation: it shows only where there are no data.
+  const double size = sample_->effective_size();
+  const double ridge = std::max(1e-6 / size, 1e-12);
+  whitening_ = to_tensor(whitening_of(to_matrix(zz), ridge));
+  sensitivity_ = whitening_.mm(whitening_.t());
+  if (instruments_) {
+    const at::Tensor first_stage = sensitivity_.mm(zx);
+    const at::Tensor explained = zx.t().mm(first_stage);
+    const at::Tensor root = to_tensor(whitening_of(to_matrix(explained), ridge));
+    sensitivity_ = first_stage.mm(root).mm(root.t());
+    whitening_ = to_tensor(whitening_of(to_matrix(xx), ridge));
+    const double unexplained =
+        -least_eigenvalue(to_matrix(whitening_.t().mm(explained - xx).mm(whitening_)));
+    const double spare = std::max(instruments_->width() - network_.width(), 0.0);
+    strength_ = unexplained > 0 ? size * (1 - unexplained) / unexplained / (spare + 1) : infinity;
+  }
+  output_weights_ = sensitivity_.t().mm(zy);
+  whitening_ = whitening_ / std::sqrt(size);
+  if (!instruments_) {
+    mean_squared_error_ = std::max(yy - (output_weights_ * zy).sum().item<double>(), 0.0);
+  }
+}
+
+void Regression::for_each_batch(std::span<const double> weights, Control& control,
+                                const std::function<void(const Batch&)>& visit) const {
+  const auto batch_rows = static_cast<std::size_t>(std::max(batch_units / network_.width(), 512.0));
+  std::vector<int> rows;
+  for (std::size_t row = 0; row < weights.size(); ++row) {
+    if (weights[row] > 0) {
+      rows.push_back(static_cast<int>(row));
+    }
+    if (rows.size() == batch_rows || (row + 1 == weights.size() && !rows.empty())) {
+      control.checkpoint();
+      const Values values = observe(*sample_, variables_, rows);
+      const at::Tensor hidden = network_.hidden(values);
+      visit({.rows = rows,
+             .hidden = hidden,
+             .probes = instruments_ ? instruments_->hidden(values) : hidden,
+             .targets = targets_(rows)});
+      rows.clear();
+    }
+  }
+}
+
+at::Tensor Regression::residuals(const Batch& batch) const {
+  return batch.targets - batch.hidden.mm(output_weights_);
+}
+
+std::vector<double> Regression::residuals(Control& control) const {
+  Eigen::VectorXd all = Eigen::VectorXd::Zero(std::ssize(sample_->weights));
+  for_each_batch(sample_->weights, control,
+                 [&](const Batch& batch) { all(batch.rows) = to_matrix(residuals(batch)).col(0); });
+  return {all.begin(), all.end()};
+}
+
+at::Tensor Regression::leverage(const at::Tensor& hidden) const {
+  return at::matmul(hidden.detach(), whitening_).square_().sum(-1);
+}
+
+Eigen::VectorXd Regression::influence(const Eigen::MatrixXd& gradient, Control& control) const {
+  // Fitted residuals are smaller than true ones by the share of observations that the weights use.
+  const double size = sample_->effective_size();
+  const double inflation = std::sqrt(size / std::max(size - network_.width(), 1.0));
+  const at::Tensor direction = sensitivity_.mm(to_tensor(gradient)) * inflation;
+  Eigen::VectorXd influence = Eigen::VectorXd::Zero(std::ssize(sample_->weights));
+  for_each_batch(sample_->weights, control, [&](const Batch& batch) {
+    influence(batch.rows) = to_matrix((batch.probes.mm(direction) * residuals(batch)).sum(1));
+  });
+  return influence;
+}
+
+FitTest Regression::overidentification(Control& control) const {
+  const double spare = instruments_ ? instruments_->width() - network_.width() : 0;
+  if (!instruments_ || spare <= 0) {
+    return {};
+  }
+  Eigen::MatrixXd moments = Eigen::MatrixXd::Zero(std::ssize(sample_->weights),
+                                                  static_cast<Eigen::Index>(instruments_->width()));
+  for_each_batch(sample_->weights, control, [&](const Batch& batch) {
+    moments(batch.rows, Eigen::seqN(0, moments.cols())) =
+        to_matrix(batch.probes * residuals(batch));
+  });
+  const Eigen::MatrixXd covariance = covariance_of_means(*sample_, moments);
+  const at::Tensor root = to_tensor(whitening_of(covariance, 1e-12 * covariance.trace()));
+  // The statistic is taken at the efficient weights: remove what a change of weights could absorb.
+  at::Tensor means = at::zeros({}, at::kDouble);
+  at::Tensor slopes = means;
+  for_each_batch(sample_->weights, control, [&](const Batch& batch) {
+    const at::Tensor weighted =
+        (batch.probes * gather(sample_->weights, batch.rows).unsqueeze(1)).mm(root).t();
+    means = means + weighted.mm(residuals(batch));
+    slopes = slopes + weighted.mm(batch.hidden);
+  });
+  const Eigen::MatrixXd gram = to_matrix(slopes.t().mm(slopes));
+  const at::Tensor absorbed =
+      to_tensor(whitening_of(gram, 1e-12 * gram.trace())).t().mm(slopes.t().mm(means));
+  const double statistic = (means.square().sum() - absorbed.square().sum()).item<double>();
+  return {
+      .statistic = statistic, .p_value = chi_square_upper_tail(statistic, spare), .constraint = {}};
+}
+
+}  // namespace acebound::adversarial

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <functional>
+#include <optional>
+#include <span>
+
+#include "adversarial/network.h"
+#include "problem/answer.h"
+#include "support/control.h"
+
+namespace acebound::adversarial {
+
+/// What a regression predicts at the given rows: a tensor of shape [rows, targets].
+using Targets = std::function<at::Tensor(std::span<const int>)>;
+
+/// A network's output weights, fitted so that its residuals are uncorrelated with the hidden units
+/// of a second network of instruments. Without one, that is least squares.
+class Regression {
+ public:
+  /// `weights` has one entry for each row of the sample and sums to 1; rows at 0 are not visited.
+  Regression(const Problem& problem, VariableSet variables, Network network,
+             std::optional<Network> instruments, Targets targets, std::span<const double> weights,
+             Control& control);
+
+  [[nodiscard]] const Network& network() const { return network_; }
+  [[nodiscard]] const at::Tensor& output_weights() const { return output_weights_; }
+  /// The variance of the prediction at these hidden units, as a share of one observation's.
+  [[nodiscard]] at::Tensor leverage(const at::Tensor& hidden) const;
+  [[nodiscard]] double mean_squared_error() const { return mean_squared_error_; }
+  /// The first-stage F statistic in the weakest direction; infinite for least squares.
+  [[nodiscard]] double strength() const { return strength_; }
+
+  /// The first target less its fitted value, for each row of the sample.
+  [[nodiscard]] std::vector<double> residuals(Control& control) const;
+  /// Each row's influence, through the output weights, on a quantity with this gradient in them.
+  [[nodiscard]] Eigen::VectorXd influence(const Eigen::MatrixXd& gradient, Control& control) const;
+  /// Hansen's test of the instruments beyond those that the weights use up.
+  [[nodiscard]] FitTest overidentification(Control& control) const;
+
+ private:
+  struct Batch {
+    std::span<const int> rows;
+    at::Tensor hidden;
+    at::Tensor probes;  ///< the instruments' hidden units
+    at::Tensor targets;
+  };
+  void for_each_batch(std::span<const double> weights, Control& control,
+                      const std::function<void(const Batch&)>& visit) const;
+  [[nodiscard]] at::Tensor residuals(const Batch& batch) const;
+
+  std::shared_ptr<const Sample> sample_;
+  VariableSet variables_;
+  Network network_;
+  std::optional<Network> instruments_;
+  Targets targets_;
+  at::Tensor output_weights_;
+  at::Tensor whitening_;
+  at::Tensor sensitivity_;  ///< from the gradient to the weights on the instruments' units
+  double mean_squared_error_ = 0;
+  double strength_ = infinity;
+};
+
+}  // namespace acebound::adversarial

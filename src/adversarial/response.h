@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "adversarial/blueprint.h"
+#include "adversarial/tensors.h"
+
+namespace acebound::adversarial {
+
+/// A point that a unit's response function passes through.
+struct Point {
+  Values inputs;
+  at::Tensor value;  ///< NaN where it was not observed
+};
+
+/// The values that a response may take at one site, along a dimension of their own.
+struct Choices {
+  at::Tensor values;
+  at::Tensor allowed;  ///< false for an impossible or repeated value
+};
+
+/// The last layer of a searched equation. It clips each generated weight to what the points that
+/// the response already passes through leave possible, so that every unit obeys the assumptions.
+/// Limits that hold between each pair of points extend to a whole function (McShane 1934).
+class ResponseLayer {
+ public:
+  ResponseLayer(const Blueprint& blueprint, const Equation& equation, bool is_discrete,
+                Point anchor);
+
+  /// `grid` ascends along `dimension`. The result becomes one more point of the response.
+  Choices choose(const Values& inputs, const at::Tensor& grid, std::int64_t dimension);
+
+  /// `grid` with the values added from which the response can just reach its extremes at `later`.
+  [[nodiscard]] at::Tensor with_corners(const at::Tensor& grid, std::int64_t dimension,
+                                        const Values& inputs, const Values& later) const;
+
+ private:
+  struct Band {
+    at::Tensor low;
+    at::Tensor high;
+  };
+  /// What the response can be at `inputs`, given that it passes through `point`.
+  [[nodiscard]] Band band(const Point& point, const Values& inputs) const;
+
+  std::map<int, Interval> slopes_;
+  bool is_discrete_;
+  std::vector<Point> points_;
+};
+
+}  // namespace acebound::adversarial

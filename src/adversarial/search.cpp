@@ -1,0 +1,154 @@
+#include "adversarial/search.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "adversarial/ladder.h"
+#include "adversarial/scoring.h"
+#include "inference/sampling.h"
+
+namespace acebound::adversarial {
+namespace {
+
+/// A distance from the data below this is within the engine's precision, whatever the sample size.
+constexpr double misfit_precision = 2e-3;
+/// The share of the scale that single units may still gain on a converged generator.
+constexpr double max_gap = 5e-3;
+
+Challenge unaided_challenge(Side side, int size) {
+  const Eigen::VectorXd none = Eigen::VectorXd::Zero(size);
+  return {.side = side, .multipliers = none, .held_out = {}, .target = none, .temperature = 1e-300};
+}
+
+Estimate estimate(Side side, const Score& score, bool follows_sample) {
+  return {.value = sign_of(side) * (follows_sample ? score.in_sample : score.held_out),
+          .cautious = sign_of(side) * std::max(score.in_sample, score.held_out),
+          .standard_error = score.standard_error,
+          .outcome_from = score.outcome_from};
+}
+
+Bounds search_unaided(const Model& model, const Objective& objective, Control& control) {
+  const Generator generator(model, objective, 0);
+  const std::vector<Score> scores =
+      score_rows(generator, Critic(generator),
+                 {unaided_challenge(Side::lower, 0), unaided_challenge(Side::upper, 0)}, control);
+  Bounds bounds;
+  for (const Side side : sides) {
+    Bound& bound = bounds.by_side.at(index_of(side));
+    bound.best = bound.unaided = estimate(side, scores[index_of(side)], true);
+    bound.report.uncorrected = bound.best.value;
+    bound.report.trace = {{.step = 0, .effect = bound.best.value, .misfit = 0}};
+  }
+  return bounds;
+}
+
+SearchReport report_on(const Arena& arena, const Equilibrium& result, Side side) {
+  SearchReport report;
+  report.uncorrected = sign_of(side) * result.payoff;
+  report.misfit = std::sqrt(result.misfit);
+  report.gap = result.gap;
+  report.steps = result.steps;
+  report.converged =
+      result.converged && arena.best_fit().converged && result.gap <= max_gap * arena.scale();
+  for (const SearchStep& stage : result.trace) {
+    report.trace.push_back({.step = stage.step,
+                            .effect = sign_of(side) * stage.effect,
+                            .misfit = std::sqrt(stage.misfit)});
+  }
+  return report;
+}
+
+/// Finishes the sides that chose this arena, in one pass over the rows.
+void finish(const Ladder& ladder, const Arena& arena, Bounds& bounds, Control& control) {
+  std::vector<Side> own;
+  std::ranges::copy_if(sides, std::back_inserter(own), [&](Side side) {
+    return ladder.best.at(index_of(side)).arena.get() == &arena;
+  });
+  std::vector<Challenge> challenges(2 * own.size());
+  control.for_each(own.size(), [&](std::size_t index) {
+    const Side side = own[index];
+    const Equilibrium result = arena.search(side, control);
+    bounds.by_side.at(index_of(side)).report = report_on(arena, result, side);
+    challenges[2 * index] = {.side = side,
+                             .multipliers = result.multipliers,
+                             .held_out = ladder.best.at(index_of(side)).held_out.multipliers,
+                             .target = arena.best_fit().imbalance,
+                             .temperature = arena.temperature()};
+    challenges[(2 * index) + 1] = unaided_challenge(side, arena.critic().size());
+  });
+  const std::vector<Score> scores =
+      score_rows(arena.generator(), arena.critic(), challenges, control);
+  for (std::size_t index = 0; index < own.size(); ++index) {
+    const Side side = own[index];
+    Bound& bound = bounds.by_side.at(index_of(side));
+    bound.best = estimate(side, scores[2 * index], arena.critic().is_saturated());
+    bound.unaided = estimate(side, scores[(2 * index) + 1], true);
+    bound.resolution = arena.resolution();
+    if (sign_of(side) * (bound.best.value - bound.unaided.value) > 0) {
+      bound.best.value = bound.unaided.value;
+    }
+  }
+}
+
+/// Under a true model the best score of any critic has a mean of at least zero. Critics trained to
+/// drive it below that are scored on rows they have not seen.
+FitTest test_fit(const Arena& arena, Control& control) {
+  const Equilibrium& fit = arena.best_fit();
+  const std::vector<Critic::Term>& terms = arena.critic().terms();
+  if (terms.empty()) {
+    return {};
+  }
+  const auto strain = [&](const Critic::Term& term) {
+    return -fit.multipliers.segment(term.first, term.size())
+                .dot(fit.imbalance.segment(term.first, term.size()));
+  };
+  FitTest test{.constraint = std::ranges::max_element(terms, {}, strain)->text};
+  if (!fit.converged || std::sqrt(fit.misfit) < misfit_precision) {
+    return test;
+  }
+  const Challenge challenge{.side = std::nullopt,
+                            .multipliers = fit.multipliers,
+                            .held_out = arena.cross_fit_misfit(control).multipliers,
+                            .target = Eigen::VectorXd::Zero(arena.critic().size()),
+                            .temperature = 1};
+  const Score score = score_rows(arena.generator(), arena.critic(), {challenge}, control).front();
+  // Each fold trains the others' critics, which can double the variance of the mean. The floor is
+  // what one more observation could change.
+  const double size = arena.generator().model().sample().effective_size();
+  const double error = std::hypot(std::numbers::sqrt2 * score.standard_error,
+                                  fit.multipliers.lpNorm<Eigen::Infinity>() / size);
+  test.statistic = std::max(-score.held_out / error, 0.0);
+  test.p_value = test.statistic > 0 ? normal_upper_tail(test.statistic) : 1;
+  return test;
+}
+
+bool has_unbounded_end(const Model& model, const Bounds& bounds) {
+  return std::ranges::any_of(
+      bounds.by_side, [&](const Bound& bound) { return model.is_unbounded(bound.best.value); });
+}
+
+}  // namespace
+
+Bounds search(const Model& model, const Objective& objective, Control& control) {
+  if (!model.has_constraints()) {
+    return search_unaided(model, objective, control);
+  }
+  // No critic can bound what a share of units is free to take to infinity.
+  if (!model.problem().limits(model.problem().outcome).is_finite()) {
+    if (Bounds bounds = search_unaided(model, objective, control);
+        has_unbounded_end(model, bounds)) {
+      return bounds;
+    }
+  }
+  const Ladder ladder = climb(model, objective, control);
+  Bounds bounds;
+  bounds.fit = test_fit(*ladder.most_strained, control);
+  finish(ladder, *ladder.best[0].arena, bounds, control);
+  if (ladder.best[1].arena != ladder.best[0].arena) {
+    finish(ladder, *ladder.best[1].arena, bounds, control);
+  }
+  return bounds;
+}
+
+}  // namespace acebound::adversarial

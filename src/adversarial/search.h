@@ -1,0 +1,37 @@
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "adversarial/critic.h"
+#include "adversarial/model.h"
+#include "adversarial/units.h"
+#include "problem/answer.h"
+
+namespace acebound::adversarial {
+
+/// An estimated bound, in the objective's own sign.
+struct Estimate {
+  double value = 0;
+  /// The centre of its confidence limit: further out where a critic may have fitted noise.
+  double cautious = 0;
+  double standard_error = 0;
+  double outcome_from = 0;
+};
+
+struct Bound {
+  Estimate best;
+  Estimate unaided;  ///< with no critic: what the range and the frozen factors alone give
+  SearchReport report;
+  std::optional<Resolution> resolution;  ///< of the critic behind `best`, if there is one
+};
+
+struct Bounds {
+  std::array<Bound, 2> by_side;
+  FitTest fit;
+};
+
+/// Runs both searches for one objective, and tests the fit.
+[[nodiscard]] Bounds search(const Model& model, const Objective& objective, Control& control);
+
+}  // namespace acebound::adversarial
