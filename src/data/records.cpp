@@ -34,12 +34,30 @@ struct Cursor {
     return text.substr(start, at - start);
   }
 
+  /// R's write.table escapes a quote with a backslash. A cell is known to do so from a pair that
+  /// standard CSV could not hold.
+  bool take_backslashed_quote(bool& is_known) {
+    if (!text.substr(at).starts_with("\\\"")) {
+      return false;
+    }
+    Cursor after{.text = text, .separator = separator, .at = at + 2};
+    after.skip_spaces();
+    is_known = is_known || (!after.at_cell_end() && !after.sees('"') &&
+                            (separator != ' ' || after.at == at + 2));
+    at += is_known ? 2 : 0;
+    return is_known;
+  }
+
   /// A lone quote within a line is text. After a line break it shows that the opening quote was a
   /// stray one, which has swallowed rows.
   std::string_view take_quoted(Record& record) {
     const std::size_t start = ++at;
     const std::size_t lines_before = record.lines;
+    bool uses_backslashes = false;
     while (at < text.size()) {
+      if (take_backslashed_quote(uses_backslashes)) {
+        continue;
+      }
       const std::size_t here = at++;
       if (text[here] == '\n' || (text[here] == '\r' && !sees('\n'))) {
         ++record.lines;

@@ -129,6 +129,7 @@ class Builder {
   /// The variables, then whichever of the cluster and the weights are given.
   [[nodiscard]] std::vector<const CodedColumn*> distinguishing_columns() const {
     std::vector<const CodedColumn*> columns;
+    columns.reserve(variables_.size());
     for (const CodedColumn& column : variables_) {
       columns.push_back(&column);
     }

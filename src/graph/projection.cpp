@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bitset>
+#include <ranges>
 #include <utility>
 
 #include "graph/graph.h"
@@ -135,13 +136,13 @@ Diagram Graph::diagram() const {
   }
   std::vector<NodeSet> children(nodes_.size());
   std::vector<VariableSet> causes;
-  for (auto node = order.rbegin(); node != order.rend(); ++node) {
-    if (nodes_[*node].latent) {
-      reach[*node] = children[*node];
-      causes.push_back(members_of(reach[*node], observed.size()));
+  for (const int node : std::views::reverse(order)) {
+    if (nodes_[node].latent) {
+      reach[node] = children[node];
+      causes.push_back(members_of(reach[node], observed.size()));
     }
-    for (const int parent : nodes_[*node].parents) {
-      children[parent] |= reach[*node];
+    for (const int parent : nodes_[node].parents) {
+      children[parent] |= reach[node];
     }
   }
   projected.parents.resize(observed.size());

@@ -76,6 +76,7 @@ void note_coding(const Variable& variable, std::vector<std::string>& notes) {
                     in_quotes(variable.labels[0]) + " as 0.");
   } else if (variable.type == VariableType::ordinal) {
     std::vector<std::string> scores;
+    scores.reserve(variable.levels.size());
     for (std::size_t level = 0; level < variable.levels.size(); ++level) {
       scores.push_back(in_quotes(variable.labels[level]) + " as " +
                        format_number(variable.levels[level]));

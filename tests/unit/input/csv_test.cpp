@@ -48,6 +48,7 @@ TEST(Csv, files_as_programs_save_them_give_the_clean_table) {
            "x,y\n0,1.5\n# second file\nx,y\n1,-1234.25\n\nSource: a survey,\n",
            "```csv\nx,y\n0,1.5\n1,-1234.25\n```\n",
            "rating,x,y\ngood,0,1.5,\naverage,1,-1234.25\n",
+           "x,note,y\n0,\"said \\\"no\\\", \\\"yes\\\"\",1.5\n1,\"C:\\\",-1234.25\n",
            "x,y,X,Y\n0,1.5,7,7\n1,-1234.25,7,7\n",
        }) {
     SCOPED_TRACE(text);

@@ -122,18 +122,40 @@ TEST(Projection, a_clique_is_one_cause_but_latents_stay_apart) {
 
 std::string name(int node) { return {static_cast<char>('a' + (node * 5 % 8))}; }
 
+std::vector<std::string> random_statements(std::mt19937& random) {
+  std::vector<std::string> statements;
+  for (int child = 0; child < 8; ++child) {
+    statements.push_back(name(child));
+    for (int parent = 0; parent < child; ++parent) {
+      if (const auto draw = random() % 6; draw < 3) {
+        statements.push_back(name(parent) + (draw == 0 ? " <-> " : " -> ") + name(child));
+      }
+    }
+  }
+  return statements;
+}
+
+/// The graph that has a latent node for each hidden cause.
+Graph as_graph(const Diagram& diagram) {
+  Graph graph;
+  for (const int child : diagram.variables()) {
+    for (const int parent : diagram.parents[child]) {
+      graph.add_edge(diagram.names[parent], diagram.names[child]);
+    }
+  }
+  for (const VariableSet& cause : diagram.hidden_causes) {
+    graph.set_latent(diagram.list(cause));
+    for (const int child : cause) {
+      graph.add_edge(diagram.list(cause), diagram.names[child]);
+    }
+  }
+  return graph;
+}
+
 TEST(Projection, agrees_with_hiding_nodes_one_at_a_time_in_any_order_of_text) {
   std::mt19937 random(1);
   for (int trial = 0; trial < 300; ++trial) {
-    std::vector<std::string> statements;
-    for (int child = 0; child < 8; ++child) {
-      statements.push_back(name(child));
-      for (int parent = 0; parent < child; ++parent) {
-        if (const auto draw = random() % 6; draw < 3) {
-          statements.push_back(name(parent) + (draw == 0 ? " <-> " : " -> ") + name(child));
-        }
-      }
-    }
+    std::vector<std::string> statements = random_statements(random);
     const auto text = [&] {
       std::ranges::shuffle(statements, random);
       std::string all;
@@ -149,19 +171,7 @@ TEST(Projection, agrees_with_hiding_nodes_one_at_a_time_in_any_order_of_text) {
         statements.push_back(stepwise.names[index] + " [latent]");
       }
     }
-    Graph expected;
-    for (const int child : stepwise.variables()) {
-      for (const int parent : stepwise.parents[child]) {
-        expected.add_edge(stepwise.names[parent], stepwise.names[child]);
-      }
-    }
-    for (const VariableSet& cause : stepwise.hidden_causes) {
-      expected.set_latent(stepwise.list(cause));
-      for (const int child : cause) {
-        expected.add_edge(stepwise.list(cause), stepwise.names[child]);
-      }
-    }
-    ASSERT_EQ(read(text()), describe(expected.diagram())) << text();
+    ASSERT_EQ(read(text()), describe(as_graph(stepwise).diagram())) << text();
   }
 }
 
