@@ -109,6 +109,7 @@ class Reader {
         has_spare_cells_ = record_.cells.size() > header_.cells + offset_;
       }
       check_width(filled);
+      check_row_name();
       add_row();
     }
   }
@@ -142,6 +143,17 @@ class Reader {
   /// unquoted decimal comma would pass for one.
   [[nodiscard]] bool has_row_name(std::size_t filled) const {
     return filled == header_.cells + 1 && (record_.starts_quoted || header_.separator != ',');
+  }
+
+  /// Row names are distinct; a repeat among the first ones shows that the header lacks a name.
+  void check_row_name() {
+    constexpr std::size_t checked_rows = 1000;
+    if (offset_ > 0 && rows_ < checked_rows &&
+        !row_names_.insert(std::hash<std::string_view>()(record_.cells.front())).second) {
+      fail(
+          "has one cell more than the header, and its first cell repeats an earlier one, so is no "
+          "row name; give every column a name");
+    }
   }
 
   void check_width(std::size_t filled) {
@@ -202,6 +214,10 @@ class Reader {
     for (ColumnReader& column : columns_) {
       table_.add(std::move(column).finish(mark, header_.separator, table_));
     }
+    if (offset_ > 0) {
+      table_.add_note(
+          "Each row's first cell, which the header does not name, was taken as its name.");
+    }
     if (skipped_lines_ > 0) {
       table_.add_note("Skipped " + counted(skipped_lines_, "line") +
                       " with a remark or a repeated header, from line " +
@@ -221,7 +237,8 @@ class Reader {
   Record record_;
   Table table_;
   std::size_t cells_needed_ = 0;
-  std::size_t offset_ = 0;  ///< 1 if each row starts with a name that the header lacks
+  std::size_t offset_ = 0;           ///< 1 if each row starts with a name that the header lacks
+  std::set<std::size_t> row_names_;  ///< their hashes
   std::size_t rows_ = 0;
   std::size_t line_ = 0;
   std::size_t next_line_ = 0;     ///< the line after the last row's first

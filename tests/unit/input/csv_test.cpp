@@ -94,6 +94,7 @@ TEST(Csv, a_broken_file_is_refused_with_the_place_and_the_cause) {
   EXPECT_TRUE(refuses("x,y\n0,1,5\n1,2,5\n", {"line 2", "3 cells"}));
   EXPECT_TRUE(refuses("x,y,n\n0,1,\"a\n1,0,b\n1,1,\"c\"\n", {"line 2", "quotation"}));
   EXPECT_TRUE(refuses("x,y,note\n0,1,\n1,2,5,\n", {"line 3", "4 cells"}));
+  EXPECT_TRUE(refuses("x;y\n0;1;7\n1;1;8\n0;0;9\n", {"line 4", "every column a name"}));
   EXPECT_TRUE(refuses("id,x,y\na,0,1\nb,1,1\nTotal,1,2\n", {"line 4", "total"}));
   EXPECT_TRUE(refuses(std::string("\xFF\xFEx\0,\0y\0", 8), {"UTF-16"}));
   EXPECT_TRUE(testing::fails([] { std::ignore = read_csv("gr\xF6\xDF\n1\n", {"größ"}); },
