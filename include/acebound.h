@@ -570,7 +570,7 @@ acebound_status acebound_query_set_level(acebound_query* query, double level);
  *  | `method` | "identified", "closed_form", "exact" or "adversarial" |
  *  | `method_requested` | "auto" or "adversarial" |
  *  | `guarantee` | "sharp" (proved), "valid" (proved to hold the sharp bounds) or "estimated" |
- *  | `conclusion` | what the bounds say, in a sentence |
+ *  | `conclusion` | what the bounds say, in plain words |
  *  | `explanation`, `formula` | the route in a sentence; the formula, or NULL if not identified |
  *  | `query`, `treatment`, `outcome`, `from`, `where`, `level` | the question |
  *  | `rows`, `rows_dropped`, `observations` | the data used |

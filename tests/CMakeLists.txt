@@ -14,6 +14,18 @@ foreach(folder IN LISTS unit_folders)
   endif()
 endforeach()
 
+add_subdirectory(capi)
+add_test(NAME exports
+  COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/package/exports.sh $<TARGET_FILE:acebound>)
+if(ACEBOUND_BUILD_CLI)
+  add_test(NAME command
+    COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/cli/command_test.sh $<TARGET_FILE:acebound_cli>)
+endif()
+if(ACEBOUND_BUILD_CLI AND NOT ACEBOUND_SANITIZE AND NOT CMAKE_SKIP_INSTALL_RPATH)
+  add_test(NAME installed COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/package/installed.sh
+    ${PROJECT_BINARY_DIR} ${CMAKE_INSTALL_LIBDIR})
+endif()
+
 # Benchmarks and studies, which only `./dev bench` builds.
 add_custom_target(benchmarks)
 file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)

@@ -37,39 +37,6 @@ std::string describe_bounds(const Effect& effect) {
                                : "lies between " + low_text + " and " + high_text;
 }
 
-bool excludes(const Interval& interval, double value) {
-  return interval.low > value || interval.high < value;
-}
-
-/// Whether the effect is known to lie on one side of `null`, the value that means "no effect".
-std::string describe_sign(const Effect& effect, double null) {
-  if (excludes(effect.confidence, null)) {
-    return std::string("; the treatment ") + (effect.confidence.low > null ? "raises" : "lowers") +
-           " the outcome";
-  }
-  if (excludes(effect.bounds, null)) {
-    return "; sampling noise leaves the direction of the effect open";
-  }
-  if (effect.bounds.width() == 0) {
-    return "";
-  }
-  if (effect.bounds.low == null || effect.bounds.high == null) {
-    return "; there may be no effect";
-  }
-  return "; the data and assumptions do not settle the direction of the effect";
-}
-
-std::string describe_curve(const Query& query, const std::vector<Effect>& effects, double null) {
-  const std::string count = std::to_string(effects.size()) + " treatment values";
-  if (query.kind == QueryKind::mean) {
-    return "is bounded at " + count;
-  }
-  const auto settled = std::ranges::count_if(
-      effects, [null](const Effect& effect) { return excludes(effect.confidence, null); });
-  return "has a settled direction at " + (settled == 0 ? "none" : std::to_string(settled)) +
-         " of the " + count;
-}
-
 }  // namespace
 
 std::string name_of(Status status) { return pick(status, "ok", "falsified", "unconverged"); }
@@ -116,19 +83,15 @@ std::string conclude(const Problem& problem, const Query& query, const Answer& a
     return "The data contradict the graph or the assumptions, so there are no bounds" +
            (answer.fit.constraint.empty() ? "" : ": " + answer.fit.constraint) + ".";
   }
-  const double null = query.kind == QueryKind::ratio ? 1 : 0;
-  std::string sentence = describe_question(problem, query) + " ";
-  if (answer.effects.size() != 1) {
-    sentence += describe_curve(query, answer.effects, null);
-  } else {
-    sentence += describe_bounds(answer.effects[0]);
-    sentence += query.kind == QueryKind::mean ? "" : describe_sign(answer.effects[0], null);
+  std::string text = describe_question(problem, query) + " ";
+  text[0] = 'T';
+  text += answer.effects.size() == 1
+              ? describe_bounds(answer.effects[0])
+              : "is bounded at " + counted(answer.effects.size(), "treatment value");
+  if (answer.status == Status::unconverged) {
+    text += "; the search did not converge, so these bounds may be wider than need be";
   }
-  sentence[0] = 'T';
-  return sentence +
-         (answer.status == Status::unconverged
-              ? " (the search did not converge, so these bounds may be wider than need be)."
-              : ".");
+  return text + (answer.conclusion.empty() ? "." : ". " + answer.conclusion);
 }
 
 }  // namespace acebound

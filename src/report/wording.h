@@ -22,7 +22,7 @@ namespace acebound {
 /// The quantity that a query bounds, such as "the average effect on Y of setting X to 1, not 0".
 [[nodiscard]] std::string describe_question(const Problem& problem, const Query& query);
 
-/// What the answer says about that quantity, in a sentence.
+/// What the answer says about that quantity, in plain words.
 [[nodiscard]] std::string conclude(const Problem& problem, const Query& query,
                                    const Answer& answer);
 
