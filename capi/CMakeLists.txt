@@ -13,10 +13,12 @@ set_target_properties(acebound PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${ACEBOUND_ABI_VERSION}
   LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
-# The loader must find a LibTorch that lies outside the system's folders.
+# The loader, and a caller's linker, must find a LibTorch that lies outside the system's folders.
 cmake_path(GET TORCH_CPU_LIBRARY PARENT_PATH torch_folder)
 if(NOT torch_folder MATCHES "^(/usr)?/lib")
   set_target_properties(acebound PROPERTIES INSTALL_RPATH ${torch_folder})
+  set(pc_link_path " -Wl,-rpath-link,${torch_folder}")
+  target_link_options(acebound INTERFACE LINKER:-rpath-link,${torch_folder})
 endif()
 
 set(cmake_folder ${CMAKE_INSTALL_LIBDIR}/cmake/acebound)

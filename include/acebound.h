@@ -586,6 +586,7 @@ acebound_status acebound_query_set_level(acebound_query* query, double level);
  *
  *  `searches` has one row for each adversarial search: `to`, `side` ("lower" or "upper"),
  *  `uncorrected` (the extreme model's own effect), `misfit`, `gap`, `steps` and `converged`.
+ *  `trace` follows each search on its way: `to`, `side`, `step`, `effect` and `misfit`.
  *
  *  `assumptions` (defaults included) and `notes` have the column `text`. `variables` has `name`,
  *  `type` and `levels` (their number; NaN if continuous).

@@ -102,6 +102,19 @@ Frame effects_frame(const Answer& answer, const TreatmentCells& shown) {
   return frame;
 }
 
+/// Calls `visit` with each search's treatment value, side and report.
+template <typename Visit>
+void for_each_search(const Answer& answer, const Visit& visit) {
+  for (const Effect& effect : answer.effects) {
+    if (effect.lower_search) {
+      visit(effect.to, Text("lower"), *effect.lower_search);
+    }
+    if (effect.upper_search) {
+      visit(effect.to, Text("upper"), *effect.upper_search);
+    }
+  }
+}
+
 Frame searches_frame(const Answer& answer, const TreatmentCells& shown) {
   Frame frame{{{"to", shown.kind()},
                {"side", CellKind::text},
@@ -110,16 +123,20 @@ Frame searches_frame(const Answer& answer, const TreatmentCells& shown) {
                {"gap"},
                {"steps"},
                {"converged", CellKind::flag}}};
-  const auto add = [&](double to, const char* side, const std::optional<SearchReport>& search) {
-    if (search) {
-      frame.add_row({shown(to), Text(side), search->uncorrected, search->misfit, search->gap,
-                     static_cast<double>(search->steps), search->converged});
+  for_each_search(answer, [&](double to, const Text& side, const SearchReport& search) {
+    frame.add_row({shown(to), side, search.uncorrected, search.misfit, search.gap,
+                   static_cast<double>(search.steps), search.converged});
+  });
+  return frame;
+}
+
+Frame trace_frame(const Answer& answer, const TreatmentCells& shown) {
+  Frame frame{{{"to", shown.kind()}, {"side", CellKind::text}, {"step"}, {"effect"}, {"misfit"}}};
+  for_each_search(answer, [&](double to, const Text& side, const SearchReport& search) {
+    for (const SearchStep& stage : search.trace) {
+      frame.add_row({shown(to), side, static_cast<double>(stage.step), stage.effect, stage.misfit});
     }
-  };
-  for (const Effect& effect : answer.effects) {
-    add(effect.to, "lower", effect.lower_search);
-    add(effect.to, "upper", effect.upper_search);
-  }
+  });
   return frame;
 }
 
@@ -163,6 +180,7 @@ Result describe_answer(const Problem& problem, const Query& query, const Answer&
   add("assumptions", lines_frame(answer.assumptions, problem.input.assumptions));
   add("variables", variables_frame(problem));
   add("notes", lines_frame(answer.notes, problem.input.notes));
+  add("trace", trace_frame(answer, shown));
   return result;
 }
 

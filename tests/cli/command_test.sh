@@ -28,12 +28,14 @@ gives() {
 }
 
 printf '%s\n' x,y,n 0,0,40 0,1,10 1,0,20 1,1,30 >bow.csv
-printf '%s\n' x,y,n '"a,b",no,40' '"a,b",yes,10' -1,maybe,20 -1,yes,30 >words.csv
+printf '%s\n' x,y,n '"a,b",no,40' '"a,b",yes,10' c,maybe,20 c,yes,30 >words.csv
 printf '%s\n' z,x,y,n 0,0,0,50 1,0,1,50 1,1,1,1 >clash.csv
 printf '%s\n' c,x,y,n,w,id 0,0,0,40,1,a 0,0,1,10,1,b 0,1,0,20,1,c 0,1,1,30,1,d \
   1,0,0,50,3,e 1,1,1,50,3,f ,1,1,5,1,g >survey.csv
+printf '%s\n' z,x,y,n 0,0,0,50 0,0,1,30 0,1,0,5 0,1,1,15 1,0,0,20 1,0,1,10 1,1,0,25 1,1,1,45 >trial.csv
 echo 'dag { x [exposure] y [outcome] x -> y x <-> y }' >bow.dag
 bow=(bow.csv --graph bow.dag --counts n)
+instrument=(--graph 'z -> x -> y; x <-> y' --treatment x --outcome y --counts n)
 survey=(survey.csv --graph 'c -> {x y}; x -> y' --treatment x --outcome y --counts n --missing drop)
 
 claim "the version" gives 0 '^acebound [0-9.]+$' --version
@@ -45,16 +47,16 @@ claim "assumptions repeat" gives 0 'increasing\(x -> y\).*range\(y, 0, 1\)|range
   --assume 'increasing(x -> y)' --assume 'range(y, 0, 1)' "${bow[@]}"
 claim "a type" gives 0 'x \(categorical' "${bow[@]}" --type x=categorical
 claim "a level" gives 0 '90% confidence' "${bow[@]}" --level 0.9
-claim "labels" gives 0 'between -0.3 and 0.7' words.csv "${bow[@]:1}" --from a,b --to -1 --outcome-level yes
-claim "an escaped comma" gives 0 'between -0.7 and 0.3' words.csv "${bow[@]:1}" --from=-1 --to 'a\,b' --outcome-level yes
+claim "labels" gives 0 'between -0.3 and 0.7' words.csv "${bow[@]:1}" --from a,b --to c --outcome-level yes
+claim "an escaped comma" gives 0 'between -0.7 and 0.3' words.csv "${bow[@]:1}" --from=c --to 'a\,b' --outcome-level yes
 claim "dropping" gives 0 'is 0.7.*missing completely at random' "${survey[@]}"
 claim "weights" gives 0 'is 0.85' "${survey[@]}" --weights w --cluster id
 claim "a subgroup" gives 0 'is 0.4' "${survey[@]}" --where 'c == 0'
 claim "the search" gives 0 '"method": "adversarial".*"uncorrected".*"misfit"' "${bow[@]}" \
   --method adversarial --noise component --seed 7 --threads 2 --time-limit 1 --json
-claim "falsified" gives 3 '"status": "falsified"' clash.csv --graph 'z -> x -> y; x <-> y' \
-  --treatment x --outcome y --counts n --json
-claim "unconverged" gives 4 '"status": "unconverged"' "${bow[@]}" --method adversarial --max-steps 1 --json
+claim "falsified" gives 3 '"status": "falsified"' clash.csv "${instrument[@]}" --json
+claim "unconverged" gives 4 '"status": "unconverged"' trial.csv "${instrument[@]}" \
+  --method adversarial --max-steps 1 --json
 
 claim "witnesses" gives 0 between "${bow[@]}" --witness-lower low.csv --witness-upper high.csv --witness-rows 50
 claim "a witness's header" test "$(head -n 1 low.csv)" = '"x","y","y(from)","y(to)"'
