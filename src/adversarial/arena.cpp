@@ -23,7 +23,7 @@ constexpr double held_out_temperature = 1.5e-3;
 constexpr double first_penalty = 20;
 constexpr double final_penalty = 2e4;
 /// A critic for new data is held back by a penalty of this many times the root of the sample size.
-constexpr double penalty_per_root = 4;
+constexpr double penalty_per_root = 0.5;
 
 /// Splits rows by everything discrete that the generator or the critic reads.
 Groups discrete_cells(const Generator& generator, const Critic& critic, VariableSet variables) {

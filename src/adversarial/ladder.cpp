@@ -12,7 +12,7 @@ constexpr double least_gain = 1.5e-3;
 /// A gain may show only a step later, as when an instrument's direction turns within a stratum.
 constexpr int patience = 2;
 /// In standard errors; see `cautious`.
-constexpr double caution = 2.5;
+constexpr double caution = 3;
 constexpr int max_levels = 32;
 constexpr int max_strata = 256;
 
