@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "handles.h"
+#include "plan/refusal.h"
 #include "report/listings.h"
 
 using namespace acebound;
@@ -46,6 +47,7 @@ acebound_status acebound_fit_new(acebound_fit** out, const acebound_graph* graph
         build_problem(require(graph, "graph").graph, require(table, "table").table, choices);
     Control control = make_control(threads, progress, payload);
     control.checkpoint();
+    refuse_unless_falsified(problem, control);
     *out = new acebound_fit{.fit = Fit(std::move(problem), control), .threads = threads};
   });
 }

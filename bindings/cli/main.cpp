@@ -22,8 +22,11 @@ constexpr int exit_unconverged = 4;
 Owner<acebound_graph> load_graph(const std::string& source) {
   std::error_code ignored;
   // Text with no graph syntax is a file's name, so that a mistyped one is reported as such.
-  const bool is_file = std::filesystem::exists(source, ignored) ||
-                       source.find_first_of("<>{;[\n") == std::string::npos;
+  const bool is_file =
+      std::filesystem::exists(source, ignored) ||
+      (source.find_first_of("<>{;[\n") == std::string::npos &&
+       source.find(" -- ") == std::string::npos && source.find(" ~ ") == std::string::npos &&
+       source.find("→") == std::string::npos);
   return own(acebound_graph_free, is_file ? acebound_graph_read : acebound_graph_parse,
              source.c_str());
 }

@@ -97,7 +97,8 @@ InputReport report_input(const Table& table, const BuiltSample& built) {
   InputReport report{.assumptions = {},
                      .notes = table.notes(),
                      .rows_used = built.rows_used,
-                     .rows_dropped = built.rows_incomplete};
+                     .rows_dropped = built.rows_incomplete,
+                     .refusal = {}};
   if (built.rows_incomplete > 0) {
     report.assumptions.emplace_back("missing completely at random");
     report.notes.push_back("Dropped " + counted(built.rows_incomplete, "row") +
@@ -109,6 +110,12 @@ InputReport report_input(const Table& table, const BuiltSample& built) {
     }
   }
   return report;
+}
+
+void add_level(Variable& variable, double level, std::string label) {
+  const int position = variable.level_index(level);
+  variable.levels.insert(variable.levels.begin() + position, level);
+  variable.labels.insert(variable.labels.begin() + position, std::move(label));
 }
 
 /// A discrete variable takes only its levels. So where the treatment can move one, the ends of a
@@ -134,11 +141,8 @@ void add_ends_as_levels(Problem& problem) {
     for (const double end : {range.low, range.high}) {
       if (!std::ranges::binary_search(original.levels, end)) {
         widened = widened ? widened : std::make_shared<Sample>(*problem.sample);
-        Variable& variable = widened->variables[index];
-        const int position = variable.level_index(end);
-        variable.levels.insert(variable.levels.begin() + position, end);
-        variable.labels.insert(variable.labels.begin() + position, format_number(end));
-        problem.input.notes.push_back(variable.name + " may also take the value " +
+        add_level(widened->variables[index], end, format_number(end));
+        problem.input.notes.push_back(original.name + " may also take the value " +
                                       format_number(end) +
                                       ", an end of its stated range that the data never show.");
       }
@@ -149,13 +153,29 @@ void add_ends_as_levels(Problem& problem) {
   }
 }
 
-void check_variation(const Problem& problem) {
-  const Variable& treatment = problem.variable(problem.treatment);
-  if (treatment.levels.size() == 1) {
-    throw Error(ErrorKind::data,
-                "the treatment " + in_quotes(treatment.name) + " is constant: every row has " +
-                    in_quotes(treatment.labels.front()) + ", so the data hold no comparison");
+/// A constant treatment is an error, yet its data can contradict the graph, as where an instrument
+/// moves the outcome, and that is the more useful finding. So a discrete table with a third
+/// variable keeps the error for later, and gets a second level for the sake of the test.
+void handle_constant_treatment(Problem& problem, Sample& sample) {
+  Variable& treatment = sample.variables[problem.treatment];
+  if (treatment.levels.size() != 1) {
+    return;
   }
+  problem.input.refusal = "the treatment " + in_quotes(treatment.name) +
+                          " is constant: every row has " + in_quotes(treatment.labels.front()) +
+                          ", so the data hold no comparison";
+  if (sample.variables.size() == 2 || sample.variables[problem.outcome].levels.size() < 2 ||
+      !std::ranges::all_of(sample.variables, &Variable::is_discrete) ||
+      !contains(problem.diagram.ancestors({problem.outcome}), problem.treatment)) {
+    throw Error(ErrorKind::data, problem.input.refusal);
+  }
+  const double unseen = treatment.levels.front() == 0 ? 1 : 0;
+  add_level(treatment, unseen,
+            treatment.type == VariableType::ordinal ? format_number(unseen)
+                                                    : "not " + treatment.labels.front());
+}
+
+void check_outcome_varies(const Problem& problem) {
   const Variable& outcome = problem.variable(problem.outcome);
   const Interval limits = problem.limits(problem.outcome);
   if (limits.width() == 0 || (!limits.is_finite() && outcome.observed_range().width() == 0)) {
@@ -170,7 +190,7 @@ void check_variation(const Problem& problem) {
 Problem assuming(Problem problem, const std::vector<Statement>& statements) {
   problem.assumptions = bind_assumptions(problem, statements);
   add_ends_as_levels(problem);
-  check_variation(problem);
+  check_outcome_varies(problem);
   return problem;
 }
 
@@ -208,6 +228,7 @@ Problem build_problem(const Graph& graph, const Table& table, const ProblemOptio
 
   BuiltSample built = build_sample(table, sample_request(problem, options));
   problem.input = report_input(table, built);
+  handle_constant_treatment(problem, built.sample);
   problem.sample = std::make_shared<const Sample>(std::move(built.sample));
   return assuming(std::move(problem), statements);
 }

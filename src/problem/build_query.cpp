@@ -106,6 +106,10 @@ Query build_query(const Problem& problem, const QueryOptions& options) {
   Query query;
   query.kind = options.kind;
   query.level = options.level;
+  if (!problem.input.refusal.empty()) {
+    complete_values(treatment, std::nullopt, query);  // the only answer is `falsified`
+    return query;
+  }
   const Interval seen = treatment.observed_range();
   for (const TreatmentValue& value : options.to) {
     query.to.push_back(coded_value(problem, seen, value));

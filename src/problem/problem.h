@@ -32,6 +32,8 @@ struct InputReport {
   std::vector<std::string> notes;        ///< such as which level counts as 1
   std::size_t rows_used = 0;             ///< rows of the table, before equal ones are merged
   std::size_t rows_dropped = 0;
+  /// Why the problem gets no bounds, although its data may still falsify it; usually empty.
+  std::string refusal;
 };
 
 /// Everything that a fit rests on, checked and typed. Immutable once built, and cheap to copy.
