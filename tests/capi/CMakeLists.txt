@@ -9,7 +9,7 @@ add_compile_definitions(_GNU_SOURCE)
 add_library(capi_fixtures SHARED fixtures.c)
 target_link_libraries(capi_fixtures PUBLIC acebound PkgConfig::Cmocka Threads::Threads m)
 
-set(names allocation arguments cancellation host lifetime results threads)
+set(names allocation arguments cancellation host input lifetime results threads)
 if(NOT ACEBOUND_SANITIZE)
   list(APPEND names memory)  # a sanitizer holds freed memory back, and checks for leaks itself
 endif()
@@ -18,6 +18,8 @@ foreach(name IN LISTS names)
   target_link_libraries(capi_${name} PRIVATE capi_fixtures)
   add_test(NAME capi_${name} COMMAND capi_${name})
 endforeach()
+
+target_compile_definitions(capi_input PRIVATE INPUT_CASES="${PROJECT_SOURCE_DIR}/tests/input_cases.txt")
 
 # These two replace functions of the C and C++ runtimes for the whole process.
 target_sources(capi_allocation PRIVATE failing_new.cpp)
