@@ -22,6 +22,7 @@ class Fit {
 
  private:
   Problem problem_;
+  std::shared_ptr<const Route> planner_;
 };
 
 }  // namespace acebound

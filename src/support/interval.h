@@ -20,6 +20,10 @@ struct Interval {
   [[nodiscard]] Interval within(const Interval& other) const {
     return {.low = std::max(low, other.low), .high = std::min(high, other.high)};
   }
+  /// The least interval that holds both.
+  [[nodiscard]] Interval joined(const Interval& other) const {
+    return {.low = std::min(low, other.low), .high = std::max(high, other.high)};
+  }
 };
 
 }  // namespace acebound

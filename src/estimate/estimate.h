@@ -1,0 +1,72 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <vector>
+
+#include "data/sample.h"
+#include "problem/answer.h"
+
+namespace acebound::estimate {
+
+/// One number, or one flag, for each row of a sample.
+using Values = Eigen::ArrayXd;
+using Flags = Eigen::Array<bool, Eigen::Dynamic, 1>;
+
+[[nodiscard]] Eigen::Map<const Values> view(const std::vector<double>& values);
+[[nodiscard]] double average(const Sample& sample, const Values& values);
+[[nodiscard]] double share(const Sample& sample, const Flags& rows);
+/// The number of observations in these rows.
+[[nodiscard]] double count(const Sample& sample, const Flags& rows);
+/// The weighted standard deviation, safe from overflow and underflow.
+[[nodiscard]] double deviation(const Sample& sample, const Values& values);
+/// The weighted quantile of the values that are not NaN.
+[[nodiscard]] double quantile(const Sample& sample, const Values& values, double probability);
+
+/// A statistic with its first-order dependence on each row. The value may be infinite.
+struct Estimate {
+  double value = 0;
+  /// The influence function, up to a constant; empty for a number known exactly.
+  Values scores;
+  /// A standard error that small cells hide from the scores.
+  double unseen = 0;
+  /// How far choosing the tightest of several bounds may have moved this one inward.
+  double optimism = 0;
+};
+
+[[nodiscard]] Estimate exactly(double value);
+[[nodiscard]] Estimate mean_of(const Sample& sample, const Values& values);
+/// `rows` has at least one flag set.
+[[nodiscard]] Estimate mean_among(const Sample& sample, const Values& values, const Flags& rows);
+[[nodiscard]] Estimate operator+(const Estimate& left, const Estimate& right);
+[[nodiscard]] Estimate operator-(const Estimate& left, const Estimate& right);
+[[nodiscard]] Estimate operator*(double factor, const Estimate& estimate);
+[[nodiscard]] Estimate operator*(const Estimate& left, const Estimate& right);
+[[nodiscard]] Estimate operator/(const Estimate& left, const Estimate& right);
+[[nodiscard]] double standard_error(const Sample& sample, const Estimate& estimate);
+
+/// The number of clusters, or else the effective number of observations.
+[[nodiscard]] double independent_units(const Sample& sample);
+/// Hotelling's reference law for a quadratic form in `moments` studentised means.
+[[nodiscard]] double critical_square(const Sample& sample, double moments, double level);
+[[nodiscard]] double square_p_value(const Sample& sample, double moments, double statistic);
+/// Keeps whichever of `test` and this finding speaks more against the model. The finding is the
+/// worst of `trials` studentised differences that should be zero or less.
+void note_strain(FitTest& test, const Sample& sample, double z, double trials,
+                 const std::string& constraint);
+
+/// Estimated bounds on one quantity.
+struct Bracket {
+  Estimate low;
+  Estimate high;
+};
+
+[[nodiscard]] Bracket point(const Estimate& estimate);
+[[nodiscard]] Bracket operator-(const Bracket& left, const Bracket& right);
+
+/// The bounds, with the interval of Imbens and Manski (2004). Ends that cross meet halfway.
+[[nodiscard]] Effect effect_of(const Sample& sample, const Bracket& bracket, double level);
+/// The same for a ratio whose denominator is not negative, by Fieller's method.
+[[nodiscard]] Effect ratio_of(const Sample& sample, const Bracket& above, const Bracket& below,
+                              double level);
+
+}  // namespace acebound::estimate

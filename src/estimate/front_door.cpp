@@ -1,0 +1,113 @@
+#include "estimate/front_door.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace acebound::estimate {
+namespace {
+
+constexpr int treatment_bins = 6;
+
+}  // namespace
+
+FrontDoor::FrontDoor(const Problem& problem, const FrontDoorSets& sets, Control& control)
+    : problem_(problem),
+      on_covariates_(problem, sets.covariates, control),
+      with_treatment_(problem, unite(sets.covariates, {problem.treatment}), control),
+      with_mediators_(problem, unite(sets.covariates, sets.mediators), control),
+      with_both_(problem, unite(unite(sets.covariates, sets.mediators), {problem.treatment}),
+                 control) {
+  const Sample& sample = *problem.sample;
+  const Variable& treatment = problem.variable(problem.treatment);
+  const Cells cells = ordered_cells(sample, problem.treatment, treatment_bins);
+  for (int cell = 0; cell < cells.count; ++cell) {
+    Stratum stratum;
+    stratum.rows = cells.rows(cell);
+    stratum.value = treatment.is_discrete()
+                        ? stratum.rows.select(view(treatment.values), -infinity).maxCoeff()
+                        : mean_among(sample, view(treatment.values), stratum.rows).value;
+    const bool is_complement = cells.count == 2 && cell == 1;
+    stratum.chance =
+        is_complement ? 1 - strata_[0].chance : on_covariates_(stratum.rows.cast<double>());
+    stratum.mediated_chance = is_complement ? 1 - strata_[0].mediated_chance
+                                            : with_mediators_(stratum.rows.cast<double>());
+    // A rare stratum is judged against its own share.
+    stratum.open = with_mediators_.is_negligible(stratum.mediated_chance /
+                                                 (2 * stratum.chance).min(1).max(1e-12));
+    strata_.push_back(std::move(stratum));
+  }
+  const Interval limits = finite_limits(problem);
+  outcome_fits_.push_back(with_both_.fit(filled_outcome(problem, limits.low)));
+  if (problem.variable(problem.outcome).has_missing()) {
+    outcome_fits_.push_back(with_both_.fit(filled_outcome(problem, limits.high)));
+  }
+}
+
+FrontDoor::Transport FrontDoor::transport(double value) {
+  const Exposure exposure = exposure_at(problem_, value);
+  const auto known = std::ranges::find_if(
+      strata_, [&](const Stratum& stratum) { return (stratum.rows == exposure.rows).all(); });
+  const bool is_known = known != strata_.end();
+  const Values exposed = exposure.rows.cast<double>();
+  const Values chance = is_known ? known->chance : on_covariates_(exposed);
+  const Values mediated_chance = is_known ? known->mediated_chance : with_mediators_(exposed);
+  Transport result;
+  result.setting = {.variable = problem_.treatment, .value = value};
+  result.open = on_covariates_.is_negligible(chance, exposure.least_propensity);
+  result.exposure_weight = result.open.select(0, exposed / chance);
+  result.density_ratio = result.open.select(0, mediated_chance / chance);
+  overlap_.smallest_propensity = std::min(overlap_.smallest_propensity, chance.minCoeff());
+  return result;
+}
+
+Estimate FrontDoor::total(const Arm& arm, const Transport& transport, double fill,
+                          const Regressor::Fitted& outcome_fit) const {
+  const Values outcome = filled_outcome(problem_, fill);
+  const bool is_binned = !problem_.variable(problem_.treatment).is_discrete();
+  Values scores = Values::Zero(outcome.size());
+  Values leverage = scores;
+  const Values fitted = with_both_.predict(outcome_fit);
+  for (const Stratum& stratum : strata_) {
+    if (arm.among && *arm.among != stratum.value) {
+      continue;
+    }
+    const Values at_stratum = with_both_.predict(
+        outcome_fit, Setting{.variable = problem_.treatment, .value = stratum.value});
+    // The limits come in only if some unit under the treatment value has such mediators.
+    const bool is_reached = (stratum.open && transport.exposure_weight > 0).any();
+    const Values response = is_reached ? stratum.open.select(fill, at_stratum) : at_stratum;
+    const Regressor::Fitted response_fit = with_treatment_.fit(response);
+    const Values moved = with_treatment_.predict(response_fit, transport.setting);
+    const Values expected = is_binned ? with_treatment_.predict(response_fit) : moved;
+    // The last term undoes, to first order, the move from a unit's own value to its bin's.
+    scores += stratum.rows.select(transport.open.select(fill, moved + fitted - at_stratum), 0);
+    scores += transport.exposure_weight * stratum.chance * (response - expected);
+    leverage += (stratum.rows && !stratum.open)
+                    .select(transport.density_ratio * stratum.chance / stratum.mediated_chance, 0);
+  }
+  Estimate estimate = mean_of(*problem_.sample, scores + leverage * (outcome - fitted));
+  estimate.unseen = unseen_error(problem_, with_both_.cells(), leverage);
+  return estimate;
+}
+
+Bracket FrontDoor::mean(const Arm& arm) {
+  const Sample& sample = *problem_.sample;
+  const Estimate size = mean_of(sample, rows_of(problem_, arm).cast<double>());
+  const Transport moves = transport(arm.value);
+  double failed = share(sample, moves.open);
+  for (const Stratum& stratum : strata_) {
+    if (!arm.among || *arm.among == stratum.value) {
+      failed += average(sample, stratum.open.select(moves.exposure_weight * stratum.chance, 0));
+    }
+  }
+  overlap_.failed_share = std::max(overlap_.failed_share, std::min(failed, 1.0));
+  const Interval limits = finite_limits(problem_);
+  const Estimate low = total(arm, moves, limits.low, outcome_fits_.front()) / size;
+  if (failed == 0 && outcome_fits_.size() == 1) {
+    return point(low);
+  }
+  return reopened(
+      problem_, {.low = low, .high = total(arm, moves, limits.high, outcome_fits_.back()) / size});
+}
+
+}  // namespace acebound::estimate

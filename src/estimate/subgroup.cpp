@@ -1,0 +1,66 @@
+#include "estimate/subgroup.h"
+
+#include <algorithm>
+#include <memory>
+#include <unordered_map>
+#include <utility>
+
+namespace acebound::estimate {
+namespace {
+
+template <typename Value>
+std::vector<Value> kept(const std::vector<Value>& values, const Flags& rows) {
+  std::vector<Value> result;
+  for (Eigen::Index row = 0; row < std::ssize(values); ++row) {
+    if (rows[row]) {
+      result.push_back(values[row]);
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+Problem on_rows(Problem problem, const Flags& rows) {
+  const Sample& whole = *problem.sample;
+  Sample part;
+  for (const Variable& variable : whole.variables) {
+    part.variables.push_back(variable);
+    part.variables.back().values = kept(variable.values, rows);
+  }
+  part.counts = kept(whole.counts, rows);
+  part.weights = kept(whole.weights, rows);
+  const double total = share(whole, rows);
+  for (double& weight : part.weights) {
+    weight /= total;
+  }
+  part.clusters = kept(whole.clusters, rows);
+  std::unordered_map<int, int> renumbered;
+  for (int& cluster : part.clusters) {
+    const int next = static_cast<int>(renumbered.size());
+    cluster = renumbered.try_emplace(cluster, next).first->second;
+  }
+  problem.sample = std::make_shared<const Sample>(std::move(part));
+  return problem;
+}
+
+Problem in_subgroup(const Problem& problem, const Query& query) {
+  if (!query.subgroup) {
+    return problem;
+  }
+  Flags rows(problem.sample->rows());
+  std::ranges::copy(query.subgroup->has_row, rows.begin());
+  Problem part = on_rows(problem, rows);
+  const VariableSet upstream = problem.diagram.ancestors(query.subgroup->variables);
+  VariableSet tied = upstream;
+  for (const VariableSet& cause : problem.diagram.hidden_causes) {
+    if (!intersect(cause, upstream).empty()) {
+      tied = unite(tied, cause);
+    }
+  }
+  part.diagram.hidden_causes.push_back(tied);
+  part.diagram.hidden_causes = maximal_causes(std::move(part.diagram.hidden_causes));
+  return part;
+}
+
+}  // namespace acebound::estimate

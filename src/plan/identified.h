@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+
+#include "problem/answer.h"
+#include "problem/problem.h"
+#include "problem/query.h"
+#include "support/control.h"
+
+namespace acebound::plan {
+
+/// The answer when the treatment is no ancestor of the outcome.
+[[nodiscard]] Answer no_effect_answer(const Problem& problem, const Query& query, Control& control);
+
+/// The answer by adjustment, by the front door or by the identification algorithm's formula; empty
+/// if the graph does not identify the effect, or none of these suits the variables' types.
+[[nodiscard]] std::optional<Answer> identified_answer(const Problem& problem, const Query& query,
+                                                      Control& control);
+
+}  // namespace acebound::plan

@@ -1,0 +1,39 @@
+#include "plan/notes.h"
+
+#include <algorithm>
+
+#include "support/text.h"
+
+namespace acebound::plan {
+
+void note_overlap(Answer& answer, const estimate::Overlap& overlap) {
+  if (overlap.failed_share > 0) {
+    answer.notes.push_back("Overlap fails: up to " + format_number(100 * overlap.failed_share, 3) +
+                           "% of the population has no counterpart in the data at a treatment "
+                           "value asked for. For that share the bounds rest on the assumptions "
+                           "alone.");
+  } else if (overlap.smallest_propensity < 1) {
+    answer.notes.push_back("Overlap holds: the smallest propensity is " +
+                           format_number(overlap.smallest_propensity, 3) + ".");
+  }
+}
+
+std::string missing_text(const Problem& problem) {
+  const Variable& outcome = problem.variable(problem.outcome);
+  const double missing = estimate::count(*problem.sample, estimate::view(outcome.values).isNaN());
+  return counted(static_cast<std::size_t>(missing), "missing value") + " of " + outcome.name;
+}
+
+void note_missing(Answer& answer, const Problem& problem) {
+  if (problem.variable(problem.outcome).has_missing()) {
+    answer.notes.push_back("The bounds allow for the worst case of " + missing_text(problem) + ".");
+  }
+}
+
+std::string texts_of(const std::vector<Assumption>& assumptions) {
+  std::vector<std::string> texts(assumptions.size());
+  std::ranges::transform(assumptions, texts.begin(), &Assumption::text);
+  return join(texts);
+}
+
+}  // namespace acebound::plan

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "estimate/regressor.h"
+#include "problem/answer.h"
+#include "problem/problem.h"
+
+namespace acebound::plan {
+
+/// Says how well the covariates cover each treatment value, and what was done where they do not.
+void note_overlap(Answer& answer, const estimate::Overlap& overlap);
+/// Says how many outcomes are missing, if any are.
+void note_missing(Answer& answer, const Problem& problem);
+/// The number of observations with no outcome, as "3 missing values of Y".
+[[nodiscard]] std::string missing_text(const Problem& problem);
+/// The assumptions' texts in a list.
+[[nodiscard]] std::string texts_of(const std::vector<Assumption>& assumptions);
+
+}  // namespace acebound::plan

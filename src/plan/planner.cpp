@@ -1,0 +1,230 @@
+#include "plan/planner.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "adversarial/adversarial.h"
+#include "exact/exact.h"
+#include "graph/criteria.h"
+#include "plan/attempt.h"
+#include "plan/closed_form.h"
+#include "plan/complier.h"
+#include "plan/identified.h"
+#include "plan/intersection.h"
+#include "plan/linear.h"
+#include "plan/notes.h"
+
+namespace acebound::plan {
+namespace {
+
+template <typename Test>
+Problem without(Problem problem, const Test& is_dropped) {
+  std::erase_if(problem.assumptions.all, is_dropped);
+  return problem;
+}
+
+bool is_default(const Assumption& assumption) { return assumption.is_default; }
+
+bool is_form(const Assumption& assumption) {
+  return assumption.kind == AssumptionKind::linear || assumption.kind == AssumptionKind::additive ||
+         assumption.kind == AssumptionKind::polynomial;
+}
+
+/// Whether the user has limited a slope, a range or the population, beyond any equation's form.
+bool states_limits(const Problem& problem) {
+  return std::ranges::any_of(problem.assumptions.all, [](const Assumption& assumption) {
+    return !assumption.is_default && !is_form(assumption);
+  });
+}
+
+bool has_effect(const Problem& problem) {
+  return contains(problem.diagram.ancestors({problem.outcome}), problem.treatment);
+}
+
+void require_boundable_gaps(const Problem& problem) {
+  if (problem.variable(problem.outcome).has_missing() &&
+      (!problem.limits(problem.outcome).is_finite() ||
+       problem.assumptions.form(problem.outcome) == EquationForm::linear)) {
+    throw Error(ErrorKind::data, "the worst case of " + missing_text(problem) +
+                                     " cannot be bounded with a linear equation or an unlimited "
+                                     "range; drop the incomplete rows, or change the assumptions");
+  }
+}
+
+[[noreturn]] void refuse(const std::vector<Assumption>& assumptions, const std::string& reason) {
+  throw Error(ErrorKind::unsupported,
+              "no route can honour " + texts_of(assumptions) + " here: " + reason);
+}
+
+}  // namespace
+
+Planner::Planner(Problem problem)
+    : problem_(std::move(problem)),
+      exact_(has_effect(problem_) ? make_exact_route(problem_) : nullptr) {}
+
+const Route& Planner::search() const {
+  const std::scoped_lock lock(search_mutex_);
+  if (!search_) {
+    search_ = make_adversarial_route(problem_);
+  }
+  return *search_;
+}
+
+Answer Planner::answer(const Query& query, Control& control) const {
+  if (!has_effect(problem_)) {
+    return no_effect_answer(problem_, query, control);
+  }
+  if (problem_.settings.method == MethodChoice::adversarial) {
+    return search().answer(query, control);
+  }
+  require_boundable_gaps(problem_);
+  if (std::optional<Answer> linear = linear_answer(problem_, query, control)) {
+    return checked_point(std::move(*linear), query, control);
+  }
+  if (query.kind == QueryKind::late) {
+    return complier_route(query, control);
+  }
+  std::optional<Answer> identified = identified_answer(problem_, query, control);
+  if (identified && (identified->status == Status::falsified || is_point(*identified))) {
+    const std::vector<Assumption> unneeded = beyond_closed_form(problem_, query);
+    if (!unneeded.empty()) {
+      identified->notes.push_back("The effect is identified without " + texts_of(unneeded) + ".");
+    }
+    return checked_point(std::move(*identified), query, control);
+  }
+  return bounds(query, std::move(identified), control);
+}
+
+Answer Planner::complier_route(const Query& query, Control& control) const {
+  if (std::optional<Answer> exact = attempt([&] { return exact_->answer(query, control); })) {
+    return *exact;
+  }
+  Answer answer = complier_answer(problem_, query, control);
+  std::vector<Assumption> unused = problem_.assumptions.all;
+  std::erase_if(unused,
+                [](const Assumption& one) { return !is_form(one) && !is_for_population(one); });
+  if (answer.status == Status::ok && !is_point(answer) && !unused.empty()) {
+    refuse(unused, "the bounds on late use only ranges, slopes and monotonicity");
+  }
+  return answer;
+}
+
+Answer Planner::checked_point(Answer answer, const Query& query, Control& control) const {
+  if (answer.status != Status::ok) {
+    return answer;
+  }
+  const Problem stated = without(problem_, is_default);
+  if (states_limits(stated)) {
+    Query plain = query;
+    plain.kind = query.kind == QueryKind::late ? QueryKind::ace : query.kind;
+    // Its own test covers the assumptions on the population.
+    const Problem limited = query.kind == QueryKind::ratio ? problem_ : stated;
+    const Answer outer = closed_form_answer(limited, plain, control);
+    record_test(answer, outer.fit);
+    record_test(answer, intersect_answers(answer, outer, query.level,
+                                          "the effect must lie within the limits set by " +
+                                              texts_of(stated.assumptions.all)));
+  }
+  keep_possible(answer, stated, query);
+  return answer;
+}
+
+Answer Planner::bounds(const Query& query, std::optional<Answer> opened, Control& control) const {
+  if (opened && opened->guarantee == Guarantee::sharp &&
+      !states_limits(without(
+          problem_, [](const Assumption& one) { return one.kind == AssumptionKind::range; })) &&
+      beyond_closed_form(problem_, query).empty()) {
+    keep_possible(*opened, problem_, query);
+    return *opened;
+  }
+  std::optional<Error> too_large;
+  if (!is_closed_form_sharp(problem_, query)) {
+    if (std::optional<Answer> exact =
+            attempt([&] { return exact_->answer(query, control); }, &too_large)) {
+      return *exact;
+    }
+  }
+  Answer outer = closed_form_answer(problem_, query, control);
+  if (opened) {
+    record_test(*opened, outer.fit);
+    record_test(*opened,
+                intersect_answers(*opened, outer, query.level,
+                                  "the effect must lie within the limits of the assumptions"));
+    keep_possible(*opened, problem_, query);
+    outer = std::move(*opened);
+    outer.guarantee = Guarantee::valid;
+  }
+  if (too_large && too_large->kind() == ErrorKind::limit) {
+    outer.notes.push_back("The exact program was not solved: " + std::string(too_large->what()) +
+                          ".");
+  }
+  // The search would only find the same bounds again.
+  const bool is_bare =
+      is_fully_confounded(problem_.diagram, problem_.treatment, problem_.outcome) &&
+      causal_paths(problem_.diagram, problem_.treatment, problem_.outcome).size() == 2;
+  const bool is_final = (opened || is_bare) && beyond_closed_form(problem_, query).empty();
+  if (outer.status == Status::falsified || outer.guarantee == Guarantee::sharp || is_final) {
+    return outer;
+  }
+  const bool has_form_alone = beyond_closed_form(without(problem_, is_form), query).empty();
+  if (is_linear_throughout(problem_) && !opened && has_form_alone &&
+      (!states_limits(problem_) || (is_bare && query.kind == QueryKind::ace &&
+                                    problem_.limits(problem_.outcome).is_whole_line()))) {
+    outer.explanation =
+        "The equations are linear, but no instrument separates the effect from the hidden "
+        "confounding, "
+        "so only a stated slope or range limits it.";
+    return outer;
+  }
+  return searched(query, std::move(outer), control);
+}
+
+Answer Planner::searched(const Query& query, Answer outer, Control& control) const {
+  std::optional<Error> refusal;
+  std::optional<Answer> found = attempt([&] { return search().answer(query, control); }, &refusal);
+  const std::vector<Assumption> beyond = beyond_closed_form(problem_, query);
+  const Problem for_units = without(problem_, is_for_population);
+  if (!found && for_units.assumptions.all.size() < problem_.assumptions.all.size() &&
+      std::ranges::none_of(beyond, is_for_population)) {
+    found = attempt([&] { return make_adversarial_route(for_units)->answer(query, control); },
+                    &refusal);
+    outer.notes.emplace_back(
+        "The assumptions on the population enter through their closed forms alone, so together "
+        "with "
+        "the rest they may allow narrower bounds.");
+  }
+  if (!found) {
+    if (!beyond.empty()) {
+      refuse(beyond, refusal->what());
+    }
+    outer.notes.push_back("The search might narrow these bounds, but was not run: " +
+                          std::string(refusal->what()) + ".");
+    return outer;
+  }
+  if (found->status == Status::falsified) {
+    return *found;
+  }
+  const std::vector<Effect> unlimited = found->effects;
+  if (intersect_answers(*found, outer, query.level, "").p_value < falsification_level) {
+    found->status = Status::unconverged;
+    found->guarantee = Guarantee::valid;
+    found->effects = outer.effects;
+    found->notes.emplace_back(
+        "The search ended outside bounds that are proved valid, so those are shown instead. Try "
+        "another seed or more steps.");
+  }
+  keep_possible(*found, problem_, query);
+  if (!std::ranges::equal(
+          unlimited, found->effects, {}, [](const Effect& effect) { return effect.bounds.width(); },
+          [](const Effect& effect) { return effect.bounds.width(); })) {
+    found->notes.emplace_back("A closed form that is proved valid limits the search's bounds.");
+  }
+  for (std::string& note : outer.notes) {
+    if (std::ranges::count(found->notes, note) == 0) {
+      found->notes.push_back(std::move(note));
+    }
+  }
+  return *found;
+}
+
+}  // namespace acebound::plan
