@@ -32,6 +32,7 @@ struct acebound_fit {
 
 struct acebound_query {
   acebound::QueryOptions options;
+  acebound::StudyRequest studies{};
 };
 
 struct acebound_result {

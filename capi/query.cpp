@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include "handles.h"
@@ -52,5 +53,30 @@ acebound_status acebound_query_set_level(acebound_query* query, double level) {
   return guarded([&] {
     check(level > 0 && level < 1, "the confidence level must lie between 0 and 1, such as 0.95");
     contents(query).level = level;
+  });
+}
+
+acebound_status acebound_query_set_baselines(acebound_query* query, int32_t wanted) {
+  return guarded([&] { require(query, "query").studies.baselines = wanted != 0; });
+}
+
+acebound_status acebound_query_set_sensitivity(acebound_query* query, const char* assumption,
+                                               const double* values, size_t count) {
+  return guarded([&] {
+    StudyRequest& studies = require(query, "query").studies;
+    std::string text = require_text(assumption, "assumption");
+    const auto numbers = require_array(values, count, "values");
+    check(std::ranges::all_of(numbers, [](double value) { return std::isfinite(value); }),
+          "the values of a sensitivity curve must be finite numbers");
+    studies.sensitivity_values.assign(numbers.begin(), numbers.end());
+    studies.sensitivity = std::move(text);
+  });
+}
+
+acebound_status acebound_query_add_ladder_step(acebound_query* query, const char* assumptions) {
+  return guarded([&] {
+    StudyRequest& studies = require(query, "query").studies;
+    check_assumption_syntax(require_text(assumptions, "assumptions"));
+    studies.ladder.emplace_back(assumptions);
   });
 }

@@ -60,10 +60,13 @@ acebound_status acebound_result_new(acebound_result** out, const acebound_fit* f
                                     void* payload) {
   return create(out, [&] {
     const Problem& problem = require(fit, "fit").fit.problem();
-    const Query question = build_query(problem, or_defaults(query).options);
+    const auto [options, request] = or_defaults(query);
+    const Query question = build_query(problem, options);
     Control control = make_control(fit->threads, progress, payload);
     control.checkpoint();
-    return to_handle(describe_answer(problem, question, fit->fit.answer(question, control)));
+    const Answer answer = fit->fit.answer(question, control);
+    const Studies studies = run_studies(problem, question, request, control);
+    return to_handle(describe_answer(problem, question, answer, studies));
   });
 }
 

@@ -557,6 +557,31 @@ acebound_status acebound_query_set_where(acebound_query* query, const char* cond
  *  @retval ACEBOUND_ERROR_ARGUMENT The level is out of range. */
 acebound_status acebound_query_set_level(acebound_query* query, double level);
 
+/** Asks for conventional point estimates beside the bounds, in the frame `baselines`. Default: no.
+ *  @param query The query to change.
+ *  @param wanted 0 for no, and any other number for yes.
+ *  @retval ACEBOUND_ERROR_ARGUMENT `query` is NULL. */
+acebound_status acebound_query_set_baselines(acebound_query* query, int32_t wanted);
+
+/** Asks for the bounds as one assumption's number varies, in the frames `sensitivity`, `tipping`
+ *  and `yardsticks`. Default: none.
+ *  @param query The query to change.
+ *  @param assumption `confounding(X)` or `slope(X -> Y)`, or "" for none; checked when the query is
+ *         answered. The values replace any number that the fit has for it.
+ *  @param values The numbers to try.
+ *  @param count The length of `values`, or 0 for a default grid.
+ *  @retval ACEBOUND_ERROR_ARGUMENT A value is not finite. */
+acebound_status acebound_query_set_sensitivity(acebound_query* query, const char* assumption,
+                                               const double* values, size_t count);
+
+/** Adds a step to the frame `ladder`, which gives the bounds as each step's assumptions join the
+ *  fit's own and the earlier steps'. Default: no steps.
+ *  @param query The query to change.
+ *  @param assumptions One or more assumptions.
+ *  @retval ACEBOUND_ERROR_ASSUMPTION The text is malformed.
+ *  @retval ACEBOUND_ERROR_LIMIT The text is too long. */
+acebound_status acebound_query_add_ladder_step(acebound_query* query, const char* assumptions);
+
 /** @} */
 
 /** @defgroup results Results
@@ -575,6 +600,7 @@ acebound_status acebound_query_set_level(acebound_query* query, double level);
  *  | `query`, `treatment`, `outcome`, `from`, `where`, `level` | the question |
  *  | `rows`, `rows_dropped`, `observations` | the data used |
  *  | `fit_statistic`, `fit_p_value`, `fit_constraint` | the test of the graph and assumptions |
+ *  | `sensitivity_assumption`, `sensitivity_conclusion`, `ladder_conclusion` | NULL unless asked |
  *
  *  `effects` has one row for each `to`, and none when falsified. `to`, like `from`, holds numbers,
  *  or text where the treatment's levels are words.
@@ -590,6 +616,17 @@ acebound_status acebound_query_set_level(acebound_query* query, double level);
  *
  *  `assumptions` (defaults included) and `notes` have the column `text`. `variables` has `name`,
  *  `type` and `levels` (their number; NaN if continuous).
+ *
+ *  The other frames have no rows unless the query asks for them. Bounds are NaN in a falsified row.
+ *  | Frame | Columns |
+ *  |---|---|
+ *  | `baselines` | `method`, `to`, `estimate`, `ci_lower`, `ci_upper`, `assumption` |
+ *  | `sensitivity` | `value`, `to`, `status`, `lower`, `upper`, `ci_lower`, `ci_upper` |
+ *  | `tipping` | `to`, and the values at which the `bounds` and the `interval` reach no effect |
+ *  | `yardsticks` | `covariate`, and the `factor` by which it moves the odds of treatment |
+ *  | `ladder` | `step` (0 adds nothing), `assumption`, and from `to` on as in `sensitivity` |
+ *
+ *  A tipping value is NaN if the sign is never settled, and infinite if it is never lost.
  *  @{ */
 
 /** The answer to one query. It never changes. */
@@ -622,6 +659,7 @@ enum acebound_side_code {
  *  @param payload Passed to `progress` during this call; may be NULL.
  *  @retval ACEBOUND_ERROR_ARGUMENT The query does not fit the treatment.
  *  @retval ACEBOUND_ERROR_DATA A treatment level never occurs, or the subgroup is empty.
+ *  @retval ACEBOUND_ERROR_ASSUMPTION A curve's or a ladder's assumption does not fit the problem.
  *  @retval ACEBOUND_ERROR_UNSUPPORTED No route can honour the query and the assumptions.
  *  @retval ACEBOUND_ERROR_LIMIT The problem is too large for every route.
  *  @retval ACEBOUND_ERROR_CANCELLED `progress` asked to stop; the fit stays usable. */

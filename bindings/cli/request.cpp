@@ -167,6 +167,33 @@ void declare_computation(Flags flags, acebound_options* options) {
                acebound_options_set_time_limit);
 }
 
+void declare_studies(CLI::App& app, acebound_query* query) {
+  const char* group = "Further studies";
+  app.add_flag_callback(
+         "--baselines", [query] { accept(acebound_query_set_baselines(query, 1)); },
+         "Add conventional point estimates")
+      ->group(group);
+  CLI::Option* values =
+      app.add_option("--sensitivity-values", "The numbers to try (default: a grid)")
+          ->type_name("NUMBER,...")
+          ->delimiter(',')
+          ->take_all()
+          ->group(group);
+  const auto set_curve = [=](const std::string& assumption) {
+    const auto numbers =
+        values->empty() ? std::vector<double>() : values->as<std::vector<double>>();
+    accept(
+        acebound_query_set_sensitivity(query, assumption.c_str(), numbers.data(), numbers.size()));
+  };
+  Flags flags(app, group);
+  values->needs(flags.each("--sensitivity", "TEXT",
+                           "Vary the number in 'confounding(X)' or 'slope(X -> Y)'", set_curve));
+  flags
+      .text("--ladder", "TEXT", "Show what a further assumption buys; repeat for each step", query,
+            acebound_query_add_ladder_step)
+      ->take_all();
+}
+
 void declare_output(CLI::App& app, Request& request) {
   const char* group = "Output";
   app.add_flag("--json", request.json, "Print one JSON object instead of the report")->group(group);
@@ -197,6 +224,7 @@ bool parse_arguments(Request& request, int count, const char* const* arguments) 
   declare_question(Flags(app, "Question"), request.options.get(), request.query.get());
   declare_data(Flags(app, "Data"), request.options.get());
   declare_computation(Flags(app, "Computation"), request.options.get());
+  declare_studies(app, request.query.get());
   declare_output(app, request);
   try {
     app.parse(count, arguments);

@@ -162,6 +162,37 @@ std::string describe_data(const Summary& summary) {
          (dropped == 0 ? "" : "; " + rounded(dropped) + " more were dropped");
 }
 
+/// The assumptions are too long for a column, so they follow the table.
+std::string describe_baselines(Frame frame) {
+  const std::vector<Text> methods = frame.column("method").texts;
+  const std::vector<Text> assumptions = frame.column("assumption").texts;
+  std::erase_if(frame.columns,
+                [](const FrameColumn& column) { return column.name == "assumption"; });
+  std::string text = table("Baselines, each right only under an assumption of its own", frame);
+  for (std::size_t row = 0; row < methods.size(); ++row) {
+    if (std::ranges::find(methods, methods[row]) - methods.begin() ==
+        static_cast<std::ptrdiff_t>(row)) {
+      text += paragraph("  - ", *methods[row] + ": " + *assumptions[row], 4);
+    }
+  }
+  return text;
+}
+
+std::string describe_studies(const Result& result, const Summary& summary) {
+  const auto closing = [&](const char* name) {
+    return summary.text(name).empty() ? "" : '\n' + paragraph("", summary.text(name), 0);
+  };
+  return describe_baselines(result.frame("baselines")) +
+         table("Sensitivity to " + printable(summary.text("sensitivity_assumption")),
+               result.frame("sensitivity")) +
+         table("Values at which the bounds and the interval reach no effect",
+               result.frame("tipping")) +
+         table("How far each covariate moves the odds of treatment", result.frame("yardsticks")) +
+         closing("sensitivity_conclusion") +
+         table("Bounds as each assumption is added", result.frame("ladder")) +
+         closing("ladder_conclusion");
+}
+
 }  // namespace
 
 std::string to_report(const Result& result) {
@@ -180,7 +211,7 @@ std::string to_report(const Result& result) {
   report += assumptions.rows() == 0 ? field("Assumptions", "none but the graph")
                                     : list_field("Assumptions", assumptions);
   report += list_field("Notes", result.frame("notes"));
-  return report + table("Searches", result.frame("searches"));
+  return report + table("Searches", result.frame("searches")) + describe_studies(result, summary);
 }
 
 }  // namespace acebound

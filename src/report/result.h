@@ -8,6 +8,7 @@
 #include "problem/problem.h"
 #include "problem/query.h"
 #include "report/frame.h"
+#include "report/studies.h"
 
 namespace acebound {
 
@@ -28,7 +29,7 @@ struct Result {
 };
 
 [[nodiscard]] Result describe_answer(const Problem& problem, const Query& query,
-                                     const Answer& answer);
+                                     const Answer& answer, const Studies& studies);
 
 /// One object: the summary's cells, and an array for each other frame.
 [[nodiscard]] std::string to_json(const Result& result);

@@ -103,7 +103,8 @@ TEST(query_calls_refuse_null_and_values_out_of_range) {
   assert_refuses_null(acebound_query_new(NULL));
   assert_ok(acebound_query_new(&query));
   acebound_status (*const texts[])(acebound_query*, const char*) = {
-      acebound_query_set_from_label, acebound_query_add_to_label, acebound_query_set_where};
+      acebound_query_set_from_label, acebound_query_add_to_label, acebound_query_set_where,
+      acebound_query_add_ladder_step};
   for (size_t index = 0; index < LENGTH(texts); ++index) {
     assert_refuses_null(texts[index](NULL, "linear"));
     assert_refuses_null(texts[index](query, NULL));
@@ -118,6 +119,12 @@ TEST(query_calls_refuse_null_and_values_out_of_range) {
   assert_fails(acebound_query_set_level(query, 95), ARGUMENT, "0.95");
   assert_fails(acebound_query_set_estimand(query, 5), ARGUMENT, "estimand");
   assert_refuses_null(acebound_query_set_estimand(NULL, ACEBOUND_ESTIMAND_ACE));
+  assert_refuses_null(acebound_query_set_baselines(NULL, 1));
+  assert_refuses_null(acebound_query_set_sensitivity(NULL, "confounding(x)", NULL, 0));
+  assert_refuses_null(acebound_query_set_sensitivity(query, NULL, NULL, 0));
+  assert_refuses_null(acebound_query_set_sensitivity(query, "confounding(x)", NULL, 1));
+  assert_fails(acebound_query_set_sensitivity(query, "confounding(x)", &(double){NAN}, 1), ARGUMENT,
+               "finite");
   acebound_query_free(query);
 }
 

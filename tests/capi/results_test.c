@@ -189,6 +189,29 @@ TEST(each_witness_matches_the_data_and_attains_its_bound) {
   release(&work);
 }
 
+TEST(studies_come_as_frames_beside_the_bounds) {
+  analysis work = prepare_counts(bow);
+  const double factors[] = {1, 3};
+  assert_ok(acebound_query_set_baselines(work.query, 1));
+  assert_ok(acebound_query_set_sensitivity(work.query, "confounding(x)", factors, 2));
+  assert_ok(acebound_query_add_ladder_step(work.query, "selection(x, positive)"));
+  assert_ok(acebound_query_add_ladder_step(work.query, "increasing(x -> y)"));
+  expect_bounds(&work, -0.3, 0.7);
+  assert_near(numbers_of(frame_of(work.result, "baselines"), "estimate")[0], 0.4, 1e-6);
+  const acebound_frame* curve = frame_of(work.result, "sensitivity");
+  assert_int_equal(rows_of(curve), 2);
+  assert_near(numbers_of(curve, "lower")[0], 0.4, 1e-6);
+  assert_true(numbers_of(curve, "lower")[1] < 0.4);
+  assert_true(numbers_of(frame_of(work.result, "tipping"), "bounds")[0] > 3);
+  const acebound_frame* ladder = frame_of(work.result, "ladder");
+  assert_int_equal(rows_of(ladder), 3);
+  assert_null(text_of(ladder, "assumption", 0));
+  assert_near(numbers_of(ladder, "lower")[2], 0, 1e-6);
+  assert_near(numbers_of(ladder, "upper")[2], 0.4, 1e-6);
+  assert_non_null(summary_of(&work, "ladder_conclusion"));
+  release(&work);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(one_fit_answers_each_estimand_with_manskis_bounds),
@@ -199,6 +222,7 @@ int main(void) {
       cmocka_unit_test(each_route_names_itself_and_lists_every_frame_in_json),
       cmocka_unit_test(a_default_assumption_is_listed),
       cmocka_unit_test(each_witness_matches_the_data_and_attains_its_bound),
+      cmocka_unit_test(studies_come_as_frames_beside_the_bounds),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -58,6 +58,12 @@ claim "falsified" gives 3 '"status": "falsified"' clash.csv "${instrument[@]}" -
 claim "unconverged" gives 4 '"status": "unconverged"' trial.csv "${instrument[@]}" \
   --method adversarial --max-steps 1 --json
 
+claim "baselines" gives 0 'regression +1 +0.4 ' "${bow[@]}" --baselines
+claim "a sensitivity curve" gives 0 'confounding\(x\).* 1 +1 +ok +0.4 +0.4 .* 2.5 +1 +ok' "${bow[@]}" \
+  --sensitivity 'confounding(x)' --sensitivity-values 1,2.5
+claim "a ladder" gives 0 '1 +increasing\(x -> y\) +1 +ok +0 +0.7 .*2 +selection' "${bow[@]}" \
+  --ladder 'increasing(x -> y)' --ladder 'selection(x, positive)'
+
 claim "witnesses" gives 0 between "${bow[@]}" --witness-lower low.csv --witness-upper high.csv --witness-rows 50
 claim "a witness's header" test "$(head -n 1 low.csv)" = '"x","y","y(from)","y(to)"'
 claim "a witness's rows" test "$(wc -l <high.csv)" = 51
