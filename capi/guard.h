@@ -66,7 +66,7 @@ Value decode(std::int32_t code, std::initializer_list<Value> values, const char*
 
 /// The body of every constructor: `make` gives the new handle's contents.
 template <typename Handle, typename Make>
-acebound_status create(Handle** out, const Make& make) noexcept {
+acebound_status create(Handle** out, const Make& make) {
   return guarded([&] {
     Handle*& handle = output(out, "out");
     handle = new Handle{make()};

@@ -35,3 +35,8 @@ void operator delete(void* memory) noexcept { std::free(memory); }
 void operator delete[](void* memory) noexcept { std::free(memory); }
 void operator delete(void* memory, std::size_t /*size*/) noexcept { std::free(memory); }
 void operator delete[](void* memory, std::size_t /*size*/) noexcept { std::free(memory); }
+
+/// Clp is not exception-safe, so the library abandons a model in which an allocation failed.
+extern "C" const char* __lsan_default_suppressions() {
+  return "leak:libClp\nleak:libCoinUtils\nleak:LinearProgram::LinearProgram\n";
+}

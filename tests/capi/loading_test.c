@@ -6,7 +6,7 @@
 #include "fixtures.h"
 
 static void* load_analyse_and_unload(void* argument) {
-  char** results = argument;
+  char** results = (char**)argument;
   void* module = dlopen(FIXTURES_MODULE, RTLD_NOW | RTLD_LOCAL);
   if (module == NULL) {
     return NULL;

@@ -162,23 +162,23 @@ TEST(a_default_assumption_is_listed) {
 }
 
 TEST(each_witness_matches_the_data_and_attains_its_bound) {
-  enum { ROWS = 20000 };
+  const int rows = 20000;
   const double shares[] = {0.4, 0.1, 0.2, 0.3};
   analysis work = prepare_counts(bow);
   assert_ok(solve(&work, NULL, NULL));
   for (acebound_side side = ACEBOUND_SIDE_LOWER; side <= ACEBOUND_SIDE_UPPER; ++side) {
     acebound_frame* units = NULL;
-    assert_ok(acebound_fit_draw_witness(&units, work.fit, NULL, side, ROWS, NULL, NULL));
-    assert_int_equal(rows_of(units), ROWS);
+    assert_ok(acebound_fit_draw_witness(&units, work.fit, NULL, side, rows, NULL, NULL));
+    assert_int_equal(rows_of(units), rows);
     const double* x = numbers_of(units, "x");
     const double* y = numbers_of(units, "y");
     const double* outcomes[] = {numbers_of(units, "y(from)"), numbers_of(units, "y(to)")};
     double drawn[4] = {0};
     double effect = 0;
-    for (size_t row = 0; row < ROWS; ++row) {
+    for (int row = 0; row < rows; ++row) {
       assert_near(outcomes[(size_t)x[row]][row], y[row], 0);
-      drawn[(size_t)((2 * x[row]) + y[row])] += 1.0 / ROWS;
-      effect += (outcomes[1][row] - outcomes[0][row]) / ROWS;
+      drawn[(size_t)((2 * x[row]) + y[row])] += 1.0 / rows;
+      effect += (outcomes[1][row] - outcomes[0][row]) / rows;
     }
     for (size_t cell = 0; cell < 4; ++cell) {
       assert_near(drawn[cell], shares[cell], 0.015);
