@@ -58,6 +58,16 @@ acebound_status acebound_table_add_text(acebound_table* table, const char* name,
   });
 }
 
+acebound_status acebound_table_add_coded_text(acebound_table* table, const char* name,
+                                              const int32_t* codes, size_t rows,
+                                              const char* const* labels, size_t levels) {
+  return add_column(table, name, ACEBOUND_TYPE_AUTO, [&](std::string column) {
+    const auto positions = require_array(codes, rows, "codes");
+    return coded_text_column(std::move(column), {positions.begin(), positions.end()},
+                             require_array(labels, levels, "labels"));
+  });
+}
+
 acebound_status acebound_table_add_factor(acebound_table* table, const char* name,
                                           const int32_t* codes, size_t rows,
                                           const char* const* labels, size_t levels,

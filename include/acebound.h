@@ -442,6 +442,20 @@ acebound_status acebound_table_add_numbers(acebound_table* table, const char* na
 acebound_status acebound_table_add_text(acebound_table* table, const char* name,
                                         const char* const* values, size_t rows);
 
+/** Adds the column of strings `labels[codes[row]]`, as acebound_table_add_text() would. It is
+ * faster where the host already knows which strings are equal.
+ *  @param table The table to change.
+ *  @param name The column's name.
+ *  @param codes Positions in `labels`, from 0; a negative code marks a missing value.
+ *  @param rows The length of `codes`.
+ *  @param labels In any order, and they may repeat; NULL, "", "NA" and "." mark a missing value.
+ *  @param levels The length of `labels`.
+ *  @retval ACEBOUND_ERROR_DATA A code has no label, the name is taken, or other columns have
+ *          another length. */
+acebound_status acebound_table_add_coded_text(acebound_table* table, const char* name,
+                                              const int32_t* codes, size_t rows,
+                                              const char* const* labels, size_t levels);
+
 /** Adds a factor, whose levels keep their order. A logical column has the labels FALSE and TRUE.
  *  @param table The table to change.
  *  @param name The column's name.

@@ -46,6 +46,19 @@ Column text_column(std::string name, std::span<const char* const> values) {
   return column;
 }
 
+Column coded_text_column(std::string name, std::vector<std::int32_t> codes,
+                         std::span<const char* const> values) {
+  Column distinct = text_column(name, values);
+  Column column =
+      factor_column(std::move(name), std::move(codes), std::vector<std::string>(values.size()));
+  for (std::int32_t& code : column.codes) {
+    code = code < 0 ? -1 : distinct.codes[code];
+  }
+  column.kind = ColumnKind::text;
+  column.labels = std::move(distinct.labels);
+  return column;
+}
+
 Column factor_column(std::string name, std::vector<std::int32_t> codes,
                      std::vector<std::string> labels) {
   const auto stray =

@@ -42,6 +42,9 @@ struct Column {
 [[nodiscard]] Column numeric_column(std::string name, std::vector<double> values);
 /// A null pointer marks a missing value, as do "", "NA" and ".".
 [[nodiscard]] Column text_column(std::string name, std::span<const char* const> values);
+/// The text column of `values[codes[row]]`; a negative code marks a missing value.
+[[nodiscard]] Column coded_text_column(std::string name, std::vector<std::int32_t> codes,
+                                       std::span<const char* const> values);
 /// Codes count from 0, and any negative code marks a missing value. A logical column is a factor
 /// with the labels FALSE and TRUE.
 [[nodiscard]] Column factor_column(std::string name, std::vector<std::int32_t> codes,

@@ -84,6 +84,11 @@ TEST(table_calls_refuse_null_and_bad_shapes) {
   assert_refuses_null(acebound_table_add_text(NULL, "a", words, 4));
   assert_refuses_null(acebound_table_add_text(table, NULL, words, 4));
   assert_refuses_null(acebound_table_add_text(table, "a", NULL, 4));
+  assert_refuses_null(acebound_table_add_coded_text(NULL, "a", codes, 4, words, 4));
+  assert_refuses_null(acebound_table_add_coded_text(table, NULL, codes, 4, words, 4));
+  assert_refuses_null(acebound_table_add_coded_text(table, "a", NULL, 4, words, 4));
+  assert_refuses_null(acebound_table_add_coded_text(table, "a", codes, 4, NULL, 4));
+  assert_fails(acebound_table_add_coded_text(table, "a", codes, 4, words, 1), DATA, "no label");
   assert_refuses_null(acebound_table_add_factor(NULL, "a", codes, 4, words, 2, 0));
   assert_refuses_null(acebound_table_add_factor(table, NULL, codes, 4, words, 2, 0));
   assert_refuses_null(acebound_table_add_factor(table, "a", NULL, 4, words, 2, 0));

@@ -98,6 +98,16 @@ TEST(words_stay_text_in_every_output) {
   release(&work);
 }
 
+TEST(coded_text_reads_as_the_text_that_it_spells) {
+  analysis work = prepare_counts("x -> fate; x <-> fate");
+  const char* const words[] = {"yes", "unused", "no", NULL, " yes"};
+  const int32_t codes[] = {2, 0, 2, 4};
+  assert_ok(acebound_table_add_coded_text(work.table, "fate", codes, 4, words, LENGTH(words)));
+  assert_ok(acebound_options_set_outcome(work.options, "fate"));
+  expect_bounds(&work, -0.3, 0.7);
+  release(&work);
+}
+
 TEST(a_falsified_model_has_no_bounds) {
   analysis work = prepare_counts("y -> w -> v; w <-> v");
   const double zeros[] = {0, 0, 0, 1};
@@ -217,6 +227,7 @@ int main(void) {
       cmocka_unit_test(one_fit_answers_each_estimand_with_manskis_bounds),
       cmocka_unit_test(a_graph_built_by_calls_lists_its_components),
       cmocka_unit_test(words_stay_text_in_every_output),
+      cmocka_unit_test(coded_text_reads_as_the_text_that_it_spells),
       cmocka_unit_test(a_falsified_model_has_no_bounds),
       cmocka_unit_test(an_infinite_end_is_null_in_json),
       cmocka_unit_test(each_route_names_itself_and_lists_every_frame_in_json),
