@@ -29,6 +29,10 @@ option(ACEBOUND_WERROR "Treat compiler warnings as errors" OFF)
 set(ACEBOUND_WARNINGS -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
     $<$<BOOL:${ACEBOUND_WERROR}>:-Werror>)
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  list(APPEND ACEBOUND_WARNINGS -Wno-restrict)  # g++ 12 raises it falsely on "text" + std::string
+endif()
+
 set(ACEBOUND_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
 if(ACEBOUND_SANITIZE)
   add_compile_options(-fsanitize=${ACEBOUND_SANITIZE} -fno-sanitize-recover=all -O1 -g1)
