@@ -211,8 +211,8 @@ TEST(studies_come_as_frames_beside_the_bounds) {
   const acebound_frame* curve = frame_of(work.result, "sensitivity");
   assert_int_equal(rows_of(curve), 2);
   assert_near(numbers_of(curve, "lower")[0], 0.4, 1e-6);
-  assert_true(numbers_of(curve, "lower")[1] < 0.4);
-  assert_true(numbers_of(frame_of(work.result, "tipping"), "bounds")[0] > 3);
+  assert_near(numbers_of(curve, "lower")[1], 0, 1e-6);  // (0.3 + 0.3 / 3) - (0.1 + 0.1 * 3)
+  assert_near(numbers_of(frame_of(work.result, "tipping"), "bounds")[0], 3, 0.02);
   const acebound_frame* ladder = frame_of(work.result, "ladder");
   assert_int_equal(rows_of(ladder), 3);
   assert_null(text_of(ladder, "assumption", 0));
