@@ -80,7 +80,7 @@ Adjustment::Weighting Adjustment::weigh(double value, Flags group, const Values&
     weighting.leverage *= share(sample, group && !weighting.open) / sum;
   }
   weighting.unseen = unseen_error(problem_, on_covariates_.cells(), weighting.leverage);
-  overlap_.failed_share = std::max(overlap_.failed_share, share(sample, group && weighting.open));
+  weighting.opens = overlap_.opens(sample, share(sample, group && weighting.open), !uses_cells());
   overlap_.smallest_propensity = std::min(overlap_.smallest_propensity, chance.minCoeff());
   weighting.group = std::move(group);
   weighting.exposed = std::move(exposure.rows);
@@ -89,8 +89,12 @@ Adjustment::Weighting Adjustment::weigh(double value, Flags group, const Values&
 
 Estimate Adjustment::total(const Weighting& weighting, const Values& target, const Values& fitted,
                            const Values& predicted, const Values& fallback) const {
-  const Values plugged = weighting.group.select(weighting.open.select(fallback, predicted), 0);
-  Estimate estimate = mean_of(*problem_.sample, plugged + weighting.leverage * (target - fitted));
+  const Sample& sample = *problem_.sample;
+  const Values modelled = weighting.group.select(predicted, 0);
+  const Values worst = (weighting.group && weighting.open).select(fallback, modelled);
+  Estimate estimate = mean_of(
+      sample, (weighting.opens ? worst : modelled) + weighting.leverage * (target - fitted));
+  estimate.optimism = weighting.opens ? 0 : std::abs(average(sample, worst - modelled));
   estimate.unseen = weighting.unseen;
   return estimate;
 }

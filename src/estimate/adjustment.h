@@ -30,6 +30,7 @@ class Adjustment {
     Flags open;       ///< where the covariates rule the value out
     Values leverage;  ///< the weight of each row's residual
     double unseen = 0;
+    bool opens = false;
   };
 
   [[nodiscard]] Values propensity(double value, const Flags& exposed);

@@ -9,13 +9,15 @@
 namespace acebound::estimate {
 namespace {
 
-void require_positive_denominator(const Problem& problem, const Bracket& below) {
-  if (problem.limits(problem.outcome).low < 0 && !(below.low.value > 0)) {
-    throw Error(ErrorKind::argument,
-                "a ratio needs a denominator known to be positive, and the mean of " +
-                    in_quotes(problem.variable(problem.outcome).name) + " could be as low as " +
-                    format_number(below.low.value, 4) + "; ask for the difference instead");
+Effect ratio_effect(const Problem& problem, const Arms& arms, const Query& query, double to) {
+  if (to == query.from) {
+    return effect_of(*problem.sample, point(exactly(1)), query.level);
   }
+  const Bracket below = arms({.value = query.from, .among = {}});
+  if (problem.limits(problem.outcome).low < 0 && !(below.low.value > 0)) {
+    return {};
+  }
+  return ratio_of(*problem.sample, arms({.value = to, .among = {}}), below, query.level);
 }
 
 }  // namespace
@@ -105,16 +107,10 @@ std::vector<Effect> effects_of(const Problem& problem, const Arms& arms, const Q
   std::vector<Effect> effects;
   for (const double to : query.to) {
     control.checkpoint();
-    if (query.kind != QueryKind::ratio) {
-      effects.push_back(effect_of(*problem.sample, contrast(remembering, query, to), query.level));
-    } else {
-      const Bracket below = remembering({.value = query.from, .among = {}});
-      require_positive_denominator(problem, below);
-      effects.push_back(
-          to == query.from
-              ? effect_of(*problem.sample, point(exactly(1)), query.level)
-              : ratio_of(*problem.sample, arms({.value = to, .among = {}}), below, query.level));
-    }
+    effects.push_back(
+        query.kind == QueryKind::ratio
+            ? ratio_effect(problem, remembering, query, to)
+            : effect_of(*problem.sample, contrast(remembering, query, to), query.level));
     effects.back().to = to;
   }
   return effects;

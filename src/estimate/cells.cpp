@@ -12,7 +12,18 @@ namespace {
 
 /// Numbers the distinct keys in ascending order.
 Cells numbered(const std::vector<std::int64_t>& keys) {
-  std::vector<std::int64_t> distinct = keys;
+  std::vector<std::int64_t> distinct;
+  if (const std::int64_t largest = std::ranges::max(keys); largest < std::ssize(keys)) {
+    std::vector<bool> is_seen(largest + 1);
+    for (const std::int64_t key : keys) {
+      if (!is_seen[key]) {
+        is_seen[key] = true;
+        distinct.push_back(key);
+      }
+    }
+  } else {
+    distinct = keys;
+  }
   std::ranges::sort(distinct);
   distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
   Cells cells{.of_row = std::vector<int>(keys.size()), .count = static_cast<int>(distinct.size())};

@@ -84,7 +84,11 @@ class LowerEnvelope {
     result.unseen = (uses * unseen_).matrix().stableNorm();
     if (errors_.allFinite()) {
       const double plain = normal_quantile(level) * (uses * errors_).matrix().stableNorm();
-      result.optimism = std::max(worst_error(weights, bounds, level) - plain, 0.0);
+      // The bias alone is the floor, since errors from two arms partly cancel and biases do not.
+      Values errors = simulated_errors(weights, bounds);
+      std::sort(errors.begin(), errors.end());
+      const double bias = std::max(errors.mean(), 0.0);
+      result.optimism = std::max(errors[static_cast<int>(level * simulations)] - plain, bias);
     }
     return result;
   }
@@ -93,17 +97,16 @@ class LowerEnvelope {
   /// The bound on one cell's mean from each cell.
   [[nodiscard]] Values offers(int cell) const { return means_ + shifts_.col(cell); }
 
-  /// A quantile of the envelope's error if every offer near the best were tied with it: moment
+  /// Draws of the envelope's error if every offer near the best were tied with it: moment
   /// selection, as in Andrews and Soares (2010).
-  [[nodiscard]] double worst_error(const Values& weights, const Values& bounds,
-                                   double level) const {
+  [[nodiscard]] Values simulated_errors(const Values& weights, const Values& bounds) const {
     Eigen::ArrayXXd handicaps(cells_.count, cells_.count);
     for (int cell = 0; cell < cells_.count; ++cell) {
       handicaps.col(cell) = (offers(cell) + clear_slack * errors_ - bounds[cell]).min(0);
     }
     std::mt19937_64 random(1);
     boost::random::normal_distribution<double> normal;
-    std::vector<double> totals(simulations);
+    Values totals = Values::Zero(simulations);
     Values noise(cells_.count);
     for (double& total : totals) {
       std::ranges::transform(errors_, noise.begin(),
@@ -112,9 +115,7 @@ class LowerEnvelope {
         total += weights[cell] > 0 ? weights[cell] * (noise + handicaps.col(cell)).maxCoeff() : 0;
       }
     }
-    const auto rank = totals.begin() + static_cast<int>(level * simulations);
-    std::ranges::nth_element(totals, rank);
-    return *rank;
+    return totals;
   }
 
   const Sample& sample_;

@@ -28,7 +28,7 @@ Estimate linearised(double value, double left_rate, const Estimate& left, double
       result.scores += rate * part->scores;
     }
     result.unseen = std::hypot(result.unseen, rate * part->unseen);
-    result.optimism += std::abs(rate) * part->optimism;
+    result.optimism += rate == 0 ? 0 : std::abs(rate) * part->optimism;
   }
   return result;
 }

@@ -29,7 +29,7 @@ struct Estimate {
   Values scores;
   /// A standard error that small cells hide from the scores.
   double unseen = 0;
-  /// How far choosing the tightest of several bounds may have moved this one inward.
+  /// How far a choice among bounds, or a few rows without overlap, may have moved it inward.
   double optimism = 0;
 };
 

@@ -12,7 +12,7 @@ namespace {
 constexpr int quantile_knots = 200;
 constexpr int even_knots = 48;
 constexpr int waves = 9;
-constexpr int most_categories = 100;
+
 constexpr int few_categories = 12;
 constexpr int smooth_interacting = 4;
 /// Standard deviations beyond which the parabola is flat, so that outliers have no leverage on it.
@@ -53,7 +53,7 @@ std::vector<Eigen::ArrayXd> category_features(const Eigen::ArrayXd& mass) {
   std::vector<int> order(mass.size() == 2 ? 1 : mass.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {}, [&](int level) { return std::pair(-mass[level], level); });
-  order.resize(std::min<std::size_t>(order.size(), most_categories));
+  order.resize(std::min<std::size_t>(order.size(), few_categories));
   std::vector<Eigen::ArrayXd> features;
   for (const int level : order) {
     Eigen::ArrayXd feature = Eigen::ArrayXd::Zero(mass.size());
@@ -121,11 +121,16 @@ InputFeatures::InputFeatures(const Variable& variable, const std::vector<int>& r
 }
 
 int InputFeatures::always_used() const {
-  return std::min(size(), type_ == VariableType::categorical ? few_categories : 1);
+  return type_ == VariableType::categorical ? size() : std::min(size(), 1);
 }
 
 int InputFeatures::interacting() const {
-  return std::min(size(), type_ == VariableType::categorical ? few_categories : smooth_interacting);
+  return type_ == VariableType::categorical ? size() : std::min(size(), smooth_interacting);
+}
+
+int InputFeatures::offsets() const {
+  const int levels = static_cast<int>(knots_.size());
+  return type_ == VariableType::categorical && levels > few_categories ? levels : 0;
 }
 
 int InputFeatures::steps() const {

@@ -27,6 +27,8 @@ class InputFeatures {
   [[nodiscard]] int interacting() const;
   /// The number of knots at which a model may jump.
   [[nodiscard]] int steps() const;
+  /// With too many categories for a contrast each, their number: each then gets a random effect.
+  [[nodiscard]] int offsets() const;
 
   [[nodiscard]] Position locate(double value) const;
   /// Feature `size() + k` is the step up at knot `k`.

@@ -74,13 +74,17 @@ Estimate FrontDoor::total(const Arm& arm, const Transport& transport, double fil
     const Values at_stratum = with_both_.predict(
         outcome_fit, Setting{.variable = problem_.treatment, .value = stratum.value});
     // The limits come in only if some unit under the treatment value has such mediators.
-    const bool is_reached = (stratum.open && transport.exposure_weight > 0).any();
+    const bool is_reached =
+        transport.opens && (stratum.open && transport.exposure_weight > 0).any();
     const Values response = is_reached ? stratum.open.select(fill, at_stratum) : at_stratum;
     const Regressor::Fitted response_fit = with_treatment_.fit(response);
     const Values moved = with_treatment_.predict(response_fit, transport.setting);
     const Values expected = is_binned ? with_treatment_.predict(response_fit) : moved;
     // The last term undoes, to first order, the move from a unit's own value to its bin's.
-    scores += stratum.rows.select(transport.open.select(fill, moved + fitted - at_stratum), 0);
+    scores +=
+        stratum.rows.select((transport.open && Flags::Constant(outcome.size(), transport.opens))
+                                .select(fill, moved + fitted - at_stratum),
+                            0);
     scores += transport.exposure_weight * stratum.chance * (response - expected);
     leverage += (stratum.rows && !stratum.open)
                     .select(transport.density_ratio * stratum.chance / stratum.mediated_chance, 0);
@@ -93,21 +97,25 @@ Estimate FrontDoor::total(const Arm& arm, const Transport& transport, double fil
 Bracket FrontDoor::mean(const Arm& arm) {
   const Sample& sample = *problem_.sample;
   const Estimate size = mean_of(sample, rows_of(problem_, arm).cast<double>());
-  const Transport moves = transport(arm.value);
+  Transport moves = transport(arm.value);
   double failed = share(sample, moves.open);
   for (const Stratum& stratum : strata_) {
     if (!arm.among || *arm.among == stratum.value) {
       failed += average(sample, stratum.open.select(moves.exposure_weight * stratum.chance, 0));
     }
   }
-  overlap_.failed_share = std::max(overlap_.failed_share, std::min(failed, 1.0));
+  moves.opens = overlap_.opens(sample, failed, !with_mediators_.uses_cells());
   const Interval limits = finite_limits(problem_);
-  const Estimate low = total(arm, moves, limits.low, outcome_fits_.front()) / size;
-  if (failed == 0 && outcome_fits_.size() == 1) {
-    return point(low);
+  Bracket bracket = point(total(arm, moves, limits.low, outcome_fits_.front()));
+  if (moves.opens || outcome_fits_.size() > 1) {
+    bracket.high = total(arm, moves, limits.high, outcome_fits_.back());
+    bracket = reopened(problem_, bracket);
   }
-  return reopened(
-      problem_, {.low = low, .high = total(arm, moves, limits.high, outcome_fits_.back()) / size});
+  if (!moves.opens && failed > 0) {
+    bracket.low.optimism = failed * problem_.limits(problem_.outcome).width();
+    bracket.high.optimism = bracket.low.optimism;
+  }
+  return {.low = bracket.low / size, .high = bracket.high / size};
 }
 
 }  // namespace acebound::estimate

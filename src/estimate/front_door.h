@@ -33,6 +33,7 @@ class FrontDoor {
   struct Transport {
     Setting setting;
     Flags open;
+    bool opens = false;
     Values exposure_weight;
     Values density_ratio;  ///< against the mediators' law given the covariates alone
   };

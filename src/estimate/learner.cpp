@@ -12,13 +12,15 @@ namespace acebound {
 namespace {
 
 constexpr int fold_count = 5;
-/// Past this many rows the models learn from a subsample, and only prediction grows with the data.
-constexpr double most_training_rows = 60000;
+
 constexpr std::size_t rows_per_task = 16384;
 constexpr double widest_logit = 14;
 
-/// Keeps each row with a probability that follows its weight. The result has no variables.
-Sample draw_training_rows(const Sample& sample, std::uint64_t seed, std::vector<int>& rows) {
+/// Caps the cost of training: each row is kept with a probability that follows its weight. The
+/// result has no variables.
+Sample draw_training_rows(const Sample& sample, std::size_t inputs, std::uint64_t seed,
+                          std::vector<int>& rows) {
+  const double most_training_rows = std::clamp(3e6 / static_cast<double>(inputs + 1), 15e3, 60e3);
   const bool keeps_all = static_cast<double>(sample.rows()) <= most_training_rows;
   std::mt19937_64 random(~seed);
   Sample training;
@@ -45,7 +47,7 @@ Eigen::ArrayXf to_floats(const std::vector<double>& values) {
 
 Learner::Learner(const Sample& sample, VariableSet inputs, std::uint64_t seed)
     : sample_(&sample), inputs_(std::move(inputs)) {
-  const Sample training = draw_training_rows(sample, seed, rows_);
+  const Sample training = draw_training_rows(sample, inputs_.size(), seed, rows_);
   weights_ = to_floats(training.weights);
   counts_ = to_floats(training.counts);
   assign_folds(training, seed);
@@ -113,6 +115,9 @@ double Learner::predict_at(const FoldModels& models, int fold,
                            const std::vector<Position>& positions) const {
   const Series& series = models.folds[fold];
   double sum = 0;
+  for (std::size_t input = 0; input < series.offsets.size(); ++input) {
+    sum += series.offsets[input].size() > 0 ? series.offsets[input][positions[input].knot] : 0;
+  }
   for (Eigen::Index term = 0; term < series.coefficients.size(); ++term) {
     double product = series.coefficients[term];
     for (const auto [input, feature] : series.terms[term]) {

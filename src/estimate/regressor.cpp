@@ -11,6 +11,8 @@ namespace {
 constexpr std::uint64_t fold_seed = 1;
 constexpr double well_filled = 50;
 constexpr double fewest_in_window = 10;
+constexpr double stray_share = 0.002;
+constexpr double stray_rows = 25;
 
 Values cell_means(const Sample& sample, const Cells& cells, const Values& target,
                   const Flags& rows) {
@@ -69,6 +71,15 @@ Values Regressor::predict(const Fitted& fitted, std::optional<Setting> setting) 
 
 Flags Regressor::is_negligible(const Values& probability, double least) const {
   return probability < (learner_ ? least : 1e-300);
+}
+
+bool Overlap::opens(const Sample& sample, double share, bool is_fitted) {
+  if (is_fitted && share <= std::min(stray_share, stray_rows / sample.effective_size())) {
+    has_strays = has_strays || share > 0;
+    return false;
+  }
+  failed_share = std::max(failed_share, std::min(share, 1.0));
+  return share > 0;
 }
 
 Exposure exposure_at(const Problem& problem, double value) {

@@ -56,6 +56,11 @@ struct Exposure {
 struct Overlap {
   double failed_share = 0;  ///< the largest over the arms
   double smallest_propensity = 1;
+  bool has_strays = false;
+
+  /// Records a share without overlap, and says whether the bounds must open for it. A few stray
+  /// rows in the tail of a fitted curve widen only the confidence interval, by their worst case.
+  bool opens(const Sample& sample, double share, bool is_fitted);
 };
 
 }  // namespace acebound::estimate

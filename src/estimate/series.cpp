@@ -43,6 +43,10 @@ class SeriesFitter {
       }
     }
     append(linear, evaluate(linear));
+    offset_ = Eigen::ArrayXf::Zero(weights.size());
+    for (const InputFeatures& input : design.inputs) {
+      series_.offsets.emplace_back(Eigen::ArrayXf::Zero(input.offsets()));
+    }
     if (lesson_.logistic) {
       const double ones = (weights * lesson_.target).sum();
       series_.coefficients[0] = std::log((ones + 0.5) / (weights.sum() - ones + 0.5));
@@ -102,6 +106,7 @@ class SeriesFitter {
   /// Updates each row's score and curvature, and returns the loss.
   double assess() {
     Eigen::ArrayXf fitted = columns_ * series_.coefficients.cast<float>();
+    fitted += offset_;
     const double prior = series_.coefficients.cwiseAbs2().dot(penalty_) / 2;
     if (!lesson_.logistic) {
       curvature_ = lesson_.weights;
@@ -128,8 +133,43 @@ class SeriesFitter {
     return inverse(precision);
   }
 
-  /// Newton's method with step halving.
+  /// Shrinks each category's mean residual by half as much as their spread suggests, since bias
+  /// costs a doubly robust estimate more than noise does.
+  void update_offsets(int input) {
+    Eigen::ArrayXf& offsets = series_.offsets[input];
+    const std::vector<Position>& positions = design_.positions[input];
+    Eigen::ArrayXf pulls = Eigen::ArrayXf::Zero(offsets.size());
+    Eigen::ArrayXf sizes = pulls;
+    for (Eigen::Index row = 0; row < score_.size(); ++row) {
+      pulls[positions[row].knot] += score_[row];
+      sizes[positions[row].knot] += curvature_[row];
+    }
+    pulls += sizes * offsets;
+    const float noise =
+        lesson_.logistic ? 1 : (score_.square() / lesson_.counts).sum() / sizes.sum();
+    const float spread = (sizes > 0).select(pulls.square() / sizes - noise, 0).sum() / sizes.sum();
+    const Eigen::ArrayXf steps =
+        (pulls / (sizes + 1e-6F + noise / std::max(2 * spread, 1e-6F)) - offsets).max(-3).min(3);
+    offsets += steps;
+    for (Eigen::Index row = 0; row < score_.size(); ++row) {
+      offset_[row] += steps[positions[row].knot];
+    }
+  }
+
   void refit() {
+    fit_coefficients();
+    for (int pass = 0; pass < 3; ++pass) {
+      for (int input = 0; input < std::ssize(series_.offsets); ++input) {
+        if (series_.offsets[input].size() > 0) {
+          update_offsets(input);
+          fit_coefficients();
+        }
+      }
+    }
+  }
+
+  /// Newton's method with step halving.
+  void fit_coefficients() {
     double loss = assess();
     for (int iteration = 0; iteration < (lesson_.logistic ? 20 : 1); ++iteration) {
       if (lesson_.logistic || information_.size() == 0) {
@@ -324,6 +364,7 @@ class SeriesFitter {
   Eigen::MatrixXf columns_;
   Eigen::VectorXd penalty_;
   Eigen::MatrixXd information_;
+  Eigen::ArrayXf offset_;
   Eigen::ArrayXf score_;
   Eigen::ArrayXf curvature_;
 };

@@ -23,6 +23,7 @@ using Term = std::vector<Factor>;
 struct Series {
   std::vector<Term> terms;
   Eigen::VectorXd coefficients;
+  std::vector<Eigen::ArrayXf> offsets;  ///< by input, then by category
 };
 
 /// The inputs at the training rows, shared by every fold and target.

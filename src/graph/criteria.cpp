@@ -119,13 +119,15 @@ LinearEquation find_instruments(const Diagram& diagram, const VariableSet& solve
   const auto is_clear = [&](const VariableSet& instruments, const VariableSet& controls) {
     return diagram.separated({}, instruments, controls, solved);
   };
-  if (is_clear(plain.controls, {})) {
-    std::ranges::copy_if(candidates, std::back_inserter(plain.instruments),
-                         [&](int candidate) { return is_clear({candidate}, {}); });
-    drop_idle_instruments(diagram, plain);
-    if (plain.instruments.size() >= plain.causes.size()) {
-      return plain;
-    }
+  // Confounded controls do no harm to an instrument that is unrelated to the controls.
+  const bool has_clear_controls = is_clear(plain.controls, {});
+  std::ranges::copy_if(candidates, std::back_inserter(plain.instruments), [&](int candidate) {
+    return is_clear({candidate}, {}) &&
+           (has_clear_controls || diagram.separated({candidate}, plain.controls, {}));
+  });
+  drop_idle_instruments(diagram, plain);
+  if (plain.instruments.size() >= plain.causes.size()) {
+    return plain;
   }
 
   // Control for everything upstream, then free what can serve as an instrument, the causes first.

@@ -47,20 +47,33 @@ class Printer {
 
   std::string product(const std::vector<FormulaPart>& parts, bool brackets) {
     std::string text;
-    for (const FormulaPart& part : parts) {
+    for (auto part = parts.begin(); part != parts.end(); ++part) {
       text += text.empty() ? "" : " ";
-      const bool encloses = part->head < 0 && (brackets || parts.size() > 1);
-      text += encloses ? "(" + print(*part) + ")" : print(*part);
+      if ((*part)->head < 0) {
+        text += brackets || parts.size() > 1 ? "(" + sum(**part) + ")" : sum(**part);
+        continue;
+      }
+      VariableSet heads = {(*part)->head};
+      for (; part + 1 != parts.end() && continues(**part, *part[1]); ++part) {
+        heads = unite(heads, {part[1]->head});
+      }
+      text += law(heads, subtract((*part)->scope, heads));
     }
     return text.empty() ? "1" : text;
   }
 
-  std::string print(const FormulaNode& node) {
-    if (node.head >= 0) {
-      const VariableSet given = subtract(node.scope, {node.head});
-      const std::string inside = names({node.head}) + (given.empty() ? "" : " | " + names(given));
-      return node.head == outcome_ ? "E[" + inside + "]" : "P(" + inside + ")";
-    }
+  /// Whether the two laws make one joint law by the chain rule.
+  [[nodiscard]] bool continues(const FormulaNode& first, const FormulaNode& second) const {
+    return second.head >= 0 && second.head != outcome_ && first.head != outcome_ &&
+           subtract(second.scope, {second.head}) == first.scope;
+  }
+
+  [[nodiscard]] std::string law(const VariableSet& heads, const VariableSet& given) const {
+    const std::string inside = names(heads) + (given.empty() ? "" : " | " + names(given));
+    return heads.front() == outcome_ ? "E[" + inside + "]" : "P(" + inside + ")";
+  }
+
+  std::string sum(const FormulaNode& node) {
     for (const int variable : node.summed) {
       ++bindings_[variable];
     }

@@ -62,6 +62,8 @@ std::vector<Assumption> loosen(Problem& problem, const Loosening& loosening) {
 
 }  // namespace
 
+bool can_loosen_defaults(Problem problem) { return !loosen(problem, loosenings.back()).empty(); }
+
 Answered with_loosened_defaults(Answered first,
                                 const std::function<Answer(const Problem&)>& answer) {
   const auto retry = [&](const Loosening& loosening) {

@@ -13,6 +13,9 @@ struct Answered {
   Answer answer;
 };
 
+/// Whether the data could contradict one of the defaults.
+[[nodiscard]] bool can_loosen_defaults(Problem problem);
+
 /// If looser defaults lift the falsification in `first`, the answer under the least loosening that
 /// does, with a note; otherwise `first`.
 [[nodiscard]] Answered with_loosened_defaults(Answered first,

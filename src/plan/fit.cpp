@@ -1,12 +1,16 @@
 #include "plan/fit.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "adversarial/adversarial.h"
 #include "plan/conclusion.h"
 #include "plan/defaults.h"
+#include "plan/identified.h"
 #include "plan/intersection.h"
 #include "plan/planner.h"
+#include "support/error.h"
+#include "support/text.h"
 
 namespace acebound {
 namespace {
@@ -18,6 +22,18 @@ plan::Answered answer_within_defaults(const Problem& problem, const Route& plann
       [&](const Problem& loosened) { return plan::Planner(loosened).answer(query, control); });
 }
 
+/// The routes leave such a ratio unbounded.
+void require_positive_denominator(const Problem& problem, const Query& query,
+                                  const Answer& answer) {
+  if (query.kind == QueryKind::ratio && answer.status == Status::ok &&
+      std::ranges::any_of(answer.effects, &Interval::is_whole_line, &Effect::bounds)) {
+    throw Error(ErrorKind::argument,
+                "a ratio needs a denominator known to be positive, and the mean of " +
+                    in_quotes(problem.variable(problem.outcome).name) +
+                    " could be zero or less; ask for the difference instead");
+  }
+}
+
 }  // namespace
 
 Fit::Fit(Problem problem, Control& control)
@@ -27,6 +43,7 @@ Fit::Fit(Problem problem, Control& control)
 
 Answer Fit::answer(const Query& query, Control& control) const {
   auto [problem, answer] = answer_within_defaults(problem_, *planner_, query, control);
+  require_positive_denominator(problem, query, answer);
   // A point from a formula rests on no default.
   const bool is_formula =
       answer.method == Method::identified || answer.method == Method::closed_form;
@@ -42,9 +59,14 @@ Answer Fit::answer(const Query& query, Control& control) const {
 }
 
 Witness Fit::witness(const Query& query, Side side, std::size_t rows, Control& control) const {
+  if (!plan::has_effect(problem_)) {
+    return plan::no_effect_witness(problem_, query, side, rows);
+  }
   // The witness must obey the defaults that the answer lists.
-  const plan::Answered answered = answer_within_defaults(problem_, *planner_, query, control);
-  return draw_witness(answered.problem, query, side, rows, control);
+  const Problem problem = plan::can_loosen_defaults(problem_)
+                              ? answer_within_defaults(problem_, *planner_, query, control).problem
+                              : problem_;
+  return draw_witness(problem, query, side, rows, control);
 }
 
 }  // namespace acebound

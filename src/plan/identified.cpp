@@ -97,8 +97,10 @@ std::optional<Estimator> by_formula(const Problem& problem, const Query& query) 
   if (!fit->is_usable()) {
     return std::nullopt;
   }
+  const bool is_front_door =
+      find_front_door(problem.diagram, problem.treatment, problem.outcome).has_value();
   return Estimator{
-      .name = "factoring the graph into its c-components",
+      .name = is_front_door ? "the front door" : "factoring the graph into its c-components",
       .technique = "from cell frequencies",
       .formula = *formula,
       .arms = with_binary_groups(problem, [fit](const Arm& arm) { return fit->mean(arm.value); }),
@@ -161,6 +163,32 @@ FitTest compare(const Problem& problem, const Query& query, const Estimator& cho
 }
 
 }  // namespace
+
+bool has_effect(const Problem& problem) {
+  return contains(problem.diagram.ancestors({problem.outcome}), problem.treatment);
+}
+
+Witness no_effect_witness(const Problem& problem, const Query& query, Side side, std::size_t rows) {
+  const Problem part = in_subgroup(problem, query);
+  const Sample& sample = *part.sample;
+  const Interval limits = finite_limits(part);
+  const Values outcome = filled_outcome(part, side == Side::lower ? limits.low : limits.high);
+  Witness witness;
+  witness.columns.resize(sample.variables.size());
+  double due = 0.5;
+  for (std::size_t row = 0; row < sample.rows(); ++row) {
+    due += sample.weights[row] * static_cast<double>(rows);
+    const std::size_t drawn = std::min(static_cast<std::size_t>(due), rows);
+    for (std::size_t index = 0; index < sample.variables.size(); ++index) {
+      witness.columns[index].resize(drawn, sample.variables[index].values[row]);
+    }
+    witness.outcome_to.resize(drawn, outcome[static_cast<Eigen::Index>(row)]);
+  }
+  if (query.kind != QueryKind::mean) {
+    witness.outcome_from = witness.outcome_to;
+  }
+  return witness;
+}
 
 Answer no_effect_answer(const Problem& problem, const Query& query, Control& control) {
   const Problem part = in_subgroup(problem, query);

@@ -5,11 +5,17 @@
 #include "problem/answer.h"
 #include "problem/problem.h"
 #include "problem/query.h"
+#include "problem/witness.h"
 #include "support/control.h"
 
 namespace acebound::plan {
 
-/// The answer when the treatment is no ancestor of the outcome.
+/// Whether the treatment is an ancestor of the outcome.
+[[nodiscard]] bool has_effect(const Problem& problem);
+
+/// Where it is not, the data's own units are the witness.
+[[nodiscard]] Witness no_effect_witness(const Problem& problem, const Query& query, Side side,
+                                        std::size_t rows);
 [[nodiscard]] Answer no_effect_answer(const Problem& problem, const Query& query, Control& control);
 
 /// The answer by adjustment, by the front door or by the identification algorithm's formula; empty

@@ -12,6 +12,10 @@ void note_overlap(Answer& answer, const estimate::Overlap& overlap) {
                            "% of the population has no counterpart in the data at a treatment "
                            "value asked for. For that share the bounds rest on the assumptions "
                            "alone.");
+  } else if (overlap.has_strays) {
+    answer.notes.emplace_back(
+        "Overlap holds but for a few stray rows; the confidence interval allows for their worst "
+        "case.");
   } else if (overlap.smallest_propensity < 1) {
     answer.notes.push_back("Overlap holds: the smallest propensity is " +
                            format_number(overlap.smallest_propensity, 3) + ".");

@@ -37,10 +37,6 @@ bool states_limits(const Problem& problem) {
   });
 }
 
-bool has_effect(const Problem& problem) {
-  return contains(problem.diagram.ancestors({problem.outcome}), problem.treatment);
-}
-
 void require_boundable_gaps(const Problem& problem) {
   if (problem.variable(problem.outcome).has_missing() &&
       (!problem.limits(problem.outcome).is_finite() ||
@@ -117,9 +113,8 @@ Answer Planner::checked_point(Answer answer, const Query& query, Control& contro
   if (states_limits(stated)) {
     Query plain = query;
     plain.kind = query.kind == QueryKind::late ? QueryKind::ace : query.kind;
-    // Its own test covers the assumptions on the population.
-    const Problem limited = query.kind == QueryKind::ratio ? problem_ : stated;
-    const Answer outer = closed_form_answer(limited, plain, control);
+
+    const Answer outer = closed_form_answer(stated, plain, control);
     record_test(answer, outer.fit);
     record_test(answer, intersect_answers(answer, outer, query.level,
                                           "the effect must lie within the limits set by " +
@@ -214,9 +209,9 @@ Answer Planner::searched(const Query& query, Answer outer, Control& control) con
         "another seed or more steps.");
   }
   keep_possible(*found, problem_, query);
-  if (!std::ranges::equal(
-          unlimited, found->effects, {}, [](const Effect& effect) { return effect.bounds.width(); },
-          [](const Effect& effect) { return effect.bounds.width(); })) {
+  if (!std::ranges::equal(unlimited, found->effects, [](const Effect& before, const Effect& after) {
+        return after.bounds.width() >= 0.99 * before.bounds.width();
+      })) {
     found->notes.emplace_back("A closed form that is proved valid limits the search's bounds.");
   }
   for (std::string& note : outer.notes) {
