@@ -5,7 +5,7 @@ set -euo pipefail
 data=$1
 
 # Hidden frailty makes people both likelier to take the treatment and worse off, so a plain
-# comparison makes a helpful treatment look useless.
+# comparison understates its benefit.
 truth=$(LC_ALL=C awk -v data="$data" '
   function uniform() { state = state * 16807 % 2147483647; return state / 2147483647 }
   BEGIN {
@@ -28,10 +28,11 @@ truth=$(LC_ALL=C awk -v data="$data" '
     printf "Treated minus untreated (biased): %.2f\n", sum[1] / count[1] - sum[0] / count[0]
   }')
 
-arguments=(--graph 'assigned -> treated -> score; treated <-> score' --treatment treated
-  --outcome score --assume 'range(score, 0, 100)')
-echo "\$ acebound ${data@Q} ${arguments[*]@Q}"
+graph='assigned -> treated -> score; treated <-> score'
+assumption='range(score, 0, 100)'
+echo "\$ acebound $data --graph '$graph' \\"
+echo "    --treatment treated --outcome score --assume '$assumption'"
 echo
-acebound "$data" "${arguments[@]}"
+acebound "$data" --graph "$graph" --treatment treated --outcome score --assume "$assumption"
 echo
 echo "$truth"

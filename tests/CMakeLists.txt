@@ -21,8 +21,9 @@ if(ACEBOUND_BUILD_CLI)
   add_test(NAME command
     COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/cli/command_test.sh $<TARGET_FILE:acebound_cli>)
   # A sanitizer reserves more address space than ulimit would allow.
+  string(COMPARE NOTEQUAL "${ACEBOUND_SANITIZE}" "" sanitized)
   add_test(NAME command_input COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/cli/input_test.sh
-    $<TARGET_FILE:acebound_cli> $<$<BOOL:${ACEBOUND_SANITIZE}>:--no-ulimit>)
+    $<TARGET_FILE:acebound_cli> $<${sanitized}:--no-ulimit>)
 endif()
 if(ACEBOUND_BUILD_CLI AND NOT ACEBOUND_SANITIZE AND NOT CMAKE_SKIP_INSTALL_RPATH)
   add_test(NAME installed COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/package/installed.sh
