@@ -10,21 +10,28 @@
 
 namespace acebound {
 
-std::int32_t LabelCoder::code(std::string_view label) {
-  const auto found = codes_.find(label);
-  if (found != codes_.end()) {
-    return found->second;
+std::int32_t& LabelCoder::slot(std::string_view label) {
+  const std::size_t mask = slots_.size() - 1;
+  std::size_t at = std::hash<std::string_view>()(label) & mask;
+  while (slots_[at] >= 0 && labels_[slots_[at]] != label) {
+    at = (at + 1) & mask;
   }
-  return codes_.emplace(label, static_cast<std::int32_t>(codes_.size())).first->second;
+  return slots_[at];
 }
 
-std::vector<std::string> LabelCoder::labels() && {
-  std::vector<std::string> labels(codes_.size());
-  while (!codes_.empty()) {
-    auto entry = codes_.extract(codes_.begin());
-    labels[entry.mapped()] = std::move(entry.key());
+std::int32_t LabelCoder::code(std::string_view label) {
+  if (2 * labels_.size() >= slots_.size()) {
+    slots_.assign(std::max<std::size_t>(16, 4 * slots_.size()), -1);
+    for (std::size_t known = 0; known < labels_.size(); ++known) {
+      slot(labels_[known]) = static_cast<std::int32_t>(known);
+    }
   }
-  return labels;
+  std::int32_t& code = slot(label);
+  if (code < 0) {
+    labels_.emplace_back(label);
+    code = static_cast<std::int32_t>(labels_.size() - 1);
+  }
+  return code;
 }
 
 Column numeric_column(std::string name, std::vector<double> values) {

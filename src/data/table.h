@@ -8,7 +8,6 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -79,13 +78,15 @@ class Table {
 class LabelCoder {
  public:
   [[nodiscard]] std::int32_t code(std::string_view label);
-  [[nodiscard]] std::vector<std::string> labels() &&;
+  [[nodiscard]] std::vector<std::string> labels() && { return std::move(labels_); }
 
  private:
-  struct Hash : std::hash<std::string_view> {
-    using is_transparent = void;
-  };
-  std::unordered_map<std::string, std::int32_t, Hash, std::equal_to<>> codes_;
+  /// The slot that holds the label's code, or the empty one where it belongs.
+  std::int32_t& slot(std::string_view label);
+
+  std::vector<std::string> labels_;
+  /// Open addressing, as std::unordered_map is too slow for a million identifiers. -1 is empty.
+  std::vector<std::int32_t> slots_;
 };
 
 /// Throws the `data` error for a column that is not among those `present`.
