@@ -12,6 +12,8 @@ namespace {
 constexpr int max_splits = 8;
 /// Microseconds, as `Program::work` estimates them, that repeated splits may take in one pass.
 constexpr double split_work = 2e4;
+/// Products and constraints take about this many solves where plain rows take one.
+constexpr double solves_if_not_plain = 30;
 /// Observations' worth of the pooled law that each training branch borrows.
 constexpr double prior_observations = 2;
 
@@ -72,7 +74,10 @@ Confidence::Confidence(Program& program, std::uint64_t seed) : program_(&program
   }
   const Sample& sample = *program.data().sample;
   whole_ = program.frequencies(sample.weights);
-  const double work = program.work() + (static_cast<double>(sample.rows()) / 10);
+  const bool linear = std::ranges::all_of(program.laws(), &StratumLaw::is_linear);
+  const double solves = program.is_plain() ? 1 : solves_if_not_plain;
+  const double work =
+      (linear ? solves * program.work() : split_work) + (static_cast<double>(sample.rows()) / 10);
   const int splits = static_cast<int>(std::clamp<double>(split_work / work, 1, max_splits));
   for (int split = 0; split < splits; ++split) {
     const Eigen::MatrixXd halves = fold_weights(sample, 2, (seed * max_splits) + split);

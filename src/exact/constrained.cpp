@@ -22,7 +22,7 @@ class Mixer {
     for (int row = 0; row < std::ssize(constraints); ++row) {
       shortfall.front().entries.push_back({.index = row, .value = 1});
     }
-    mixer_.load(rows, shortfall, false);
+    mixer_.load(rows, shortfall);
     add(program.minimise(laws, {}, Budget::brief()), 0);
   }
 

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
+#include <optional>
 #include <string>
 #include <utility>
 
+#include "exact/chooser.h"
 #include "exact/ends.h"
 #include "exact/graph_test.h"
 #include "support/error.h"
@@ -17,17 +20,6 @@ namespace {
 /// A gap below this share of the outcome's range counts as closed.
 constexpr double closed_gap = 1e-5;
 
-void refuse_equation_forms(const Problem& problem, const VariableSet& variables) {
-  for (const Assumption& assumption : problem.assumptions.all) {
-    const bool is_form = assumption.kind == AssumptionKind::polynomial ||
-                         assumption.kind == AssumptionKind::additive ||
-                         assumption.kind == AssumptionKind::linear;
-    if (is_form && contains(variables, assumption.variable)) {
-      throw Error(ErrorKind::unsupported, "the exact route cannot honour " + assumption.text);
-    }
-  }
-}
-
 /// One query on one problem, from the choice of a program to the answer.
 class Analysis {
  public:
@@ -36,34 +28,30 @@ class Analysis {
         query_(&query),
         control_(&control),
         data_(problem),
-        question_(problem, query) {}
+        question_(problem, query),
+        chooser_(problem, data_, question_, query, control) {}
 
-  /// Builds and fits the program that loses least.
   void prepare() {
-    if (needs_treatment_block(*problem_, question_.demands)) {
-      choose_treatment_block();
-    } else {
-      choose_other_block();
-    }
-    refuse_equation_forms(*problem_,
-                          subtract(program_->population().relevant, program_->layout().covariates));
+    program_ = chooser_.best();
     program_->fit_sample();
+    is_fitted_ = true;
   }
 
-  /// Leaves out the inequalities.
-  void prepare_without_block() { program_ = build(-1, false); }
+  /// Enough for the test of independences.
+  void prepare_without_block() { program_ = chooser_.build(-1, false); }
 
   [[nodiscard]] FitTest test() {
     std::vector<FitTest> tests = test_independences(*problem_, *program_);
     std::ranges::copy(test_block(*problem_, *program_), std::back_inserter(tests));
-    for (const int anchor : other_anchors()) {
-      if (const auto other = try_build(anchor, false)) {
+    for (const int anchor : chooser_.other_anchors(program_->layout())) {
+      if (const auto other = chooser_.try_build(anchor, false)) {
         other->fit_sample();
         std::ranges::copy(test_block(*problem_, *other), std::back_inserter(tests));
       }
     }
-    if (!question_.constraints.empty() && is_fitted()) {
+    if (!question_.constraints.empty() && is_fitted_) {
       tests.push_back(test_constraints(*program_, question_, confidence()));
+      is_strained_ = tests.back().statistic > 0;
     }
     return most_strained(tests);
   }
@@ -77,7 +65,7 @@ class Analysis {
                      with_confidence ? critical_value(*data_.sample, query_->level) : 0);
     const Budget budget = Budget::of_seconds(problem_->settings.time_limit);
     const std::size_t count = question_.targets.size();
-    const std::string loss = describe_loss();
+    const std::string loss = chooser_.describe_loss(*program_);
     for (std::size_t index = 0; index < count; ++index) {
       const Target& target = question_.targets[index];
       const End low = finder.lowest(target, 1, budget.share(2 * (count - index)));
@@ -112,111 +100,12 @@ class Analysis {
   }
 
   [[nodiscard]] bool was_moved() const {
-    return std::ranges::any_of(program_->misfits(),
-                               [](const Misfit& misfit) { return misfit.deviance > 0; });
+    return is_strained_ || std::ranges::any_of(program_->misfits(), [](const Misfit& misfit) {
+             return misfit.deviance > 0;
+           });
   }
 
  private:
-  [[nodiscard]] bool is_fitted() const {
-    return !program_->laws().empty() || !needs_treatment_block(*problem_, question_.demands);
-  }
-
-  [[nodiscard]] std::unique_ptr<Program> build(int anchor, bool whole) const {
-    return std::make_unique<Program>(*problem_, data_,
-                                     make_layout(*problem_, question_.demands, anchor, whole),
-                                     question_, *query_, *control_);
-  }
-
-  /// Null if the program is too large or cannot honour an assumption.
-  [[nodiscard]] std::unique_ptr<Program> try_build(int anchor, bool whole) const {
-    try {
-      return build(anchor, whole);
-    } catch (const Error& error) {
-      if (error.kind() != ErrorKind::limit && error.kind() != ErrorKind::unsupported) {
-        throw;
-      }
-      return nullptr;
-    }
-  }
-
-  void choose_treatment_block() {
-    program_ = try_build(problem_->treatment, true);
-    if (!program_ || !program_->products().sufficient) {
-      program_ = build(problem_->treatment, false);
-    }
-  }
-
-  /// With the treatment's own factor out of play, the block goes where it can narrow the gaps.
-  void choose_other_block() {
-    program_ = build(-1, false);
-    const VariableSet gaps = program_->gaps();
-    const std::vector<int> anchors = other_anchors();
-    for (auto anchor = anchors.rbegin(); anchor != anchors.rend(); ++anchor) {
-      const VariableSet members = problem_->diagram.component(*anchor, essential());
-      if (has_restriction(members)) {
-        program_ = build(*anchor, false);
-        return;
-      }
-      if (auto other = intersect(members, gaps).empty() ? nullptr : try_build(*anchor, false);
-          other && other->products().sufficient) {
-        program_ = std::move(other);
-        return;
-      }
-    }
-  }
-
-  [[nodiscard]] VariableSet essential() const {
-    return essential_variables(*problem_, question_.demands);
-  }
-
-  [[nodiscard]] bool has_restriction(const VariableSet& members) const {
-    return std::ranges::any_of(members,
-                               [&](int member) { return is_restricted(*problem_, member); });
-  }
-
-  /// One member of each other c-component that the treatment affects and that is constrained.
-  [[nodiscard]] std::vector<int> other_anchors() const {
-    const Diagram& diagram = program_->layout().diagram;
-    const VariableSet affected = subtract(
-        intersect(diagram.descendants({problem_->treatment}), essential()), {problem_->treatment});
-    std::vector<int> anchors;
-    for (const VariableSet& members : diagram.components(essential())) {
-      const VariableSet candidates = intersect(members, affected);
-      if (!candidates.empty() && !program_->layout().in_block(candidates.back()) &&
-          (members.size() > 1 || has_restriction(members))) {
-        anchors.push_back(candidates.back());
-      }
-    }
-    return sorted(anchors);
-  }
-
-  /// Why even a solved program may be wider than the sharp bounds; empty if it is not.
-  [[nodiscard]] std::string describe_loss() const {
-    const Layout& layout = program_->layout();
-    const Diagram& diagram = problem_->diagram;
-    const auto dropped = [&](const StratumLaw& law) { return law.box.empty(); };
-    if (!program_->products().sufficient ||
-        (!program_->products().all.empty() && std::ranges::any_of(program_->laws(), dropped))) {
-      return "the program holds only part of what the separate hidden causes of " +
-             diagram.list(sorted(layout.block)) + " imply";
-    }
-    if (!layout.lossless) {
-      return "variables that share hidden causes but do not affect the outcome were left out";
-    }
-    for (const int variable : program_->gaps()) {
-      const VariableSet members = diagram.component(variable, diagram.variables());
-      if (members.size() > 1 || has_restriction(members)) {
-        return "where the data leave " + diagram.names[variable] +
-               " open, neither its hidden causes nor assumptions on it narrow it";
-      }
-    }
-    if (problem_->variable(problem_->outcome).has_missing() &&
-        std::ssize(layout.pillows[problem_->outcome]) + 1 < diagram.size()) {
-      return "missing outcomes are bounded given only the variables that the outcome depends on";
-    }
-    return "";
-  }
-
   /// Says whether the last effect's bounds are sharp, and otherwise what is known of the gap.
   void judge(const End& low, const End& high, std::string loss, Answer& answer) const {
     Effect& effect = answer.effects.back();
@@ -254,7 +143,10 @@ class Analysis {
   Control* control_;
   CodedSample data_;
   Question question_;
+  Chooser chooser_;
   std::unique_ptr<Program> program_;
+  bool is_fitted_ = false;
+  bool is_strained_ = false;
   std::optional<Confidence> confidence_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <ClpSimplex.hpp>
 #include <algorithm>
+#include <tuple>
 
 #include "support/error.h"
 
@@ -9,7 +10,7 @@ namespace acebound::exact {
 namespace {
 
 constexpr double tolerance = 1e-9;
-constexpr int max_pivots = 200000;
+constexpr int pivots_per_row = 100;
 
 double solver_limit(double limit) { return std::clamp(limit, -COIN_DBL_MAX, COIN_DBL_MAX); }
 
@@ -39,18 +40,22 @@ LinearProgram::LinearProgram() : model_(std::make_unique<ClpSimplex>()) {
   model_->scaling(0);  // every row is already a probability
   model_->setPrimalTolerance(tolerance);
   model_->setDualTolerance(tolerance);
-  model_->setMaximumIterations(max_pivots);
 }
 
 LinearProgram::~LinearProgram() = default;
 
-void LinearProgram::load(const std::vector<Interval>& rows, std::span<const LpColumn> columns,
-                         bool keep_basis) {
-  std::vector<unsigned char> basis;
-  if (keep_basis && std::ssize(rows) == model_->numberRows() &&
-      std::ssize(columns) == model_->numberColumns()) {
-    basis.assign(model_->statusArray(), model_->statusArray() + rows.size() + columns.size());
+template <typename Call>
+void LinearProgram::guarded(const Call& call) {
+  try {
+    call();
+  } catch (...) {
+    std::ignore = model_.release();
+    throw;
   }
+}
+
+void LinearProgram::load(const std::vector<Interval>& rows, std::span<const LpColumn> columns,
+                         const Basis& start) {
   std::vector<double> low;
   std::vector<double> high;
   for (const Interval& row : rows) {
@@ -58,21 +63,29 @@ void LinearProgram::load(const std::vector<Interval>& rows, std::span<const LpCo
     high.push_back(solver_limit(row.high));
   }
   const Packed packed(columns);
-  model_->loadProblem(static_cast<int>(columns.size()), static_cast<int>(rows.size()),
-                      packed.starts.data(), packed.rows.data(), packed.elements.data(),
-                      packed.lower.data(), packed.upper.data(), packed.costs.data(), low.data(),
-                      high.data());
-  if (!basis.empty()) {
-    model_->copyinStatus(basis.data());
+  guarded([&] {
+    model_->loadProblem(static_cast<int>(columns.size()), static_cast<int>(rows.size()),
+                        packed.starts.data(), packed.rows.data(), packed.elements.data(),
+                        packed.lower.data(), packed.upper.data(), packed.costs.data(), low.data(),
+                        high.data());
+  });
+  if (!start.rows.empty()) {
+    std::vector<unsigned char> status = start.columns;
+    status.resize(columns.size(), ClpSimplex::atLowerBound);
+    status.insert(status.end(), start.rows.begin(), start.rows.end());
+    guarded([&] { model_->copyinStatus(status.data()); });
   }
+  model_->setMaximumIterations(pivots_per_row * (20 + static_cast<int>(rows.size())));
   primal_feasible_ = false;
 }
 
 void LinearProgram::add_columns(std::span<const LpColumn> columns) {
   const Packed packed(columns);
-  model_->addColumns(static_cast<int>(columns.size()), packed.lower.data(), packed.upper.data(),
-                     packed.costs.data(), packed.starts.data(), packed.rows.data(),
-                     packed.elements.data());
+  guarded([&] {
+    model_->addColumns(static_cast<int>(columns.size()), packed.lower.data(), packed.upper.data(),
+                       packed.costs.data(), packed.starts.data(), packed.rows.data(),
+                       packed.elements.data());
+  });
 }
 
 void LinearProgram::set_cost(std::size_t column, double cost) {
@@ -84,14 +97,20 @@ void LinearProgram::set_upper(std::size_t column, double upper) {
 }
 
 bool LinearProgram::solve() {
+  const auto count_work = [&] {
+    const double size = model_->numberRows() + (model_->getNumElements() / 20.0);
+    work_ += 30 + (size * (1 + (model_->numberIterations() / 20.0)));
+  };
   if (primal_feasible_) {
-    model_->primal();
+    guarded([&] { model_->primal(); });
   } else {
-    model_->dual();
+    guarded([&] { model_->dual(); });
   }
+  count_work();
   if (!model_->isProvenOptimal() && (primal_feasible_ || !model_->isProvenPrimalInfeasible())) {
-    model_->allSlackBasis(true);
-    model_->primal();
+    guarded([&] { model_->allSlackBasis(true); });
+    guarded([&] { model_->primal(); });
+    count_work();
   }
   primal_feasible_ = model_->isProvenOptimal();
   return primal_feasible_;
@@ -105,6 +124,12 @@ std::span<const double> LinearProgram::values() const {
 
 std::span<const double> LinearProgram::duals() const {
   return {model_->dualRowSolution(), static_cast<std::size_t>(model_->numberRows())};
+}
+
+Basis LinearProgram::basis() const {
+  const unsigned char* const columns = model_->statusArray();
+  const unsigned char* const rows = columns + model_->numberColumns();
+  return {.columns = {columns, rows}, .rows = {rows, rows + model_->numberRows()}};
 }
 
 void solver_failed() {

@@ -23,6 +23,12 @@ struct LpColumn {
   double upper = infinity;
 };
 
+/// Where each column and row stood at the end of a solve.
+struct Basis {
+  std::vector<unsigned char> columns;
+  std::vector<unsigned char> rows;
+};
+
 /// A minimisation. This is the only code that knows the solver.
 class LinearProgram {
  public:
@@ -31,8 +37,10 @@ class LinearProgram {
   LinearProgram& operator=(const LinearProgram&) = delete;
   ~LinearProgram();
 
-  /// Replaces the program. With `keep_basis`, rows and columns start where their namesakes ended.
-  void load(const std::vector<Interval>& rows, std::span<const LpColumn> columns, bool keep_basis);
+  /// Replaces the program. `start` is empty, or comes from one with as many rows and no more
+  /// columns.
+  void load(const std::vector<Interval>& rows, std::span<const LpColumn> columns,
+            const Basis& start = {});
   void add_columns(std::span<const LpColumn> columns);
   void set_cost(std::size_t column, double cost);
   void set_upper(std::size_t column, double upper);
@@ -43,10 +51,19 @@ class LinearProgram {
   [[nodiscard]] std::span<const double> values() const;
   /// The objective's change per unit of each row's active limit.
   [[nodiscard]] std::span<const double> duals() const;
+  [[nodiscard]] Basis basis() const;
+  /// Roughly the microseconds spent so far, counted so that the machine has no part in it.
+  [[nodiscard]] double work() const { return work_; }
 
  private:
+  /// Runs a call that can allocate. The solver's destructor frees memory twice after a failed
+  /// allocation, so the model is abandoned instead.
+  template <typename Call>
+  void guarded(const Call& call);
+
   std::unique_ptr<ClpSimplex> model_;
   bool primal_feasible_ = false;
+  double work_ = 0;
 };
 
 /// Reports that the solver could not finish a program that has a solution.

@@ -11,19 +11,40 @@ constexpr double price_tolerance = 1e-9;
 /// Rows that miss by less than this in all are taken to hold.
 constexpr double violation_tolerance = 2e-8;
 constexpr double negligible = 1e-13;
-constexpr int max_rounds = 20000;
+
+constexpr std::size_t max_links_per_event = 4;
+constexpr double max_compact_work = 6e4;
+/// The work after which one program is given up. One with products has a wider one to fall back on.
+constexpr double max_product_work = 5e5;
+constexpr double max_solve_work = 1e7;
+constexpr std::size_t max_bases = 64;
 
 }  // namespace
 
 Master::Master(const ResponseSpace& space, Control& control)
     : space_(&space), control_(&control), pricer_(space) {
+  if (const std::size_t links = pricer_.links();
+      links > 0 && links <= max_links_per_event * events() && pricer_.work() <= max_compact_work) {
+    links_ = links;
+    for (PartialType& part : pricer_.partial_types()) {
+      pool_.push_back({std::move(part)});
+    }
+    return;
+  }
   for (const PricedType& type : pricer_.cheapest(std::vector<double>(space.events().size()), 32)) {
     static_cast<void>(remember(type.levels));
   }
 }
 
+double Master::expected_work(double rows) const {
+  if (links_ > 0) {
+    return 100 + ((rows + static_cast<double>(links_)) * static_cast<double>(pool_.size()) / 20);
+  }
+  return 100 + (std::pow(rows, 3) / 50) + (rows * pricer_.work() / 2000);
+}
+
 bool Master::remember(const std::vector<int>& levels) {
-  Type type{.events = {}, .last_used = solves_};
+  Type type{{}, solves_};
   const auto holds = [&](const Literal& literal) { return levels[literal.entry] == literal.level; };
   for (int event = 0; event < std::ssize(space_->events()); ++event) {
     if (std::ranges::all_of(space_->events()[event], holds)) {
@@ -37,16 +58,16 @@ bool Master::remember(const std::vector<int>& levels) {
   return is_new;
 }
 
-bool Master::prune(std::size_t rows) {
+void Master::prune(std::size_t rows) {
   const std::size_t kept = (3 * rows) + 64;
-  if (pool_.size() <= 2 * kept) {
-    return false;
+  if (links_ > 0 || pool_.size() <= 2 * kept) {
+    return;
   }
   std::ranges::stable_sort(pool_, std::greater{}, &Type::last_used);
   for (; pool_.size() > kept; pool_.pop_back()) {
     known_.erase(pool_.back().events);
   }
-  return true;
+  bases_.clear();
 }
 
 double Master::cost_of(const Type& type) const {
@@ -69,11 +90,15 @@ LpColumn Master::column_of(const Type& type) {
       column.entries.push_back({.index = row, .value = value});
     }
   }
+  for (const Term& link : type.links) {
+    column.entries.push_back(
+        {.index = static_cast<int>(scratch_.size()) + link.index, .value = link.value});
+  }
   return column;
 }
 
 void Master::load(const std::vector<Row>& rows, const std::vector<LpColumn>& extras) {
-  const bool pruned = prune(rows.size());
+  prune(rows.size());
   rows_of_event_.assign(space_->events().size(), {});
   std::vector<Interval> limits;
   std::vector<LpColumn> columns = extras;
@@ -93,13 +118,14 @@ void Master::load(const std::vector<Row>& rows, const std::vector<LpColumn>& ext
   rows_of_event_.front().push_back({.index = static_cast<int>(rows.size()), .value = 1});
   limits.push_back({.low = 1, .high = 1});
   scratch_.assign(limits.size(), 0);
-  const bool same_shape = !pruned && first_type_ == columns.size();
+  limits.resize(limits.size() + links_, {.low = 0, .high = 0});
+
   first_slack_ = extras.size();
   first_type_ = columns.size();
   for (const Type& type : pool_) {
     columns.push_back(column_of(type));
   }
-  program_.load(limits, columns, same_shape);
+  program_.load(limits, columns, bases_[{scratch_.size(), first_type_}]);
 }
 
 void Master::set_costs(const std::vector<double>& costs, const std::vector<LpColumn>& extras) {
@@ -113,14 +139,15 @@ void Master::set_costs(const std::vector<double>& costs, const std::vector<LpCol
   }
 }
 
-/// Adds types until none helps or the objective reaches `floor`. Since the masses sum to 1, the
-/// objective plus the lowest price is a bound whatever the duals are.
-double Master::generate(double floor) {
-  for (int round = 0; round < max_rounds; ++round) {
+/// Adds types until none helps or the minimum is known to lie outside `enough`. Since the masses
+/// sum to 1, the objective plus the lowest price is a bound whatever the duals are.
+std::optional<double> Master::generate(const Interval& enough) {
+  while (work() < work_limit_) {
     control_->checkpoint();
-    if (program_.objective() <= floor) {
+    if (links_ > 0 || program_.objective() <= enough.low) {
       return program_.objective();
     }
+    ++rounds_;
     std::vector<double> weights = costs_;
     const std::span<const double> duals = program_.duals();
     for (std::size_t event = 0; event < weights.size(); ++event) {
@@ -129,26 +156,39 @@ double Master::generate(double floor) {
       }
     }
     const std::vector<PricedType> found = pricer_.cheapest(weights, 16 + (duals.size() / 2));
+    const double bound = program_.objective() + std::min(found.front().price, 0.0);
     std::vector<LpColumn> columns;
     for (const PricedType& type : found) {
-      if (type.price < -price_tolerance && remember(type.levels)) {
+      if (bound <= enough.high && type.price < -price_tolerance && remember(type.levels)) {
         columns.push_back(column_of(pool_.back()));
       }
     }
     if (columns.empty()) {
-      return program_.objective() + std::min(found.front().price, 0.0);
+      return bound;
     }
     program_.add_columns(columns);
     if (!program_.solve()) {
       break;
     }
   }
-  solver_failed();
+  return std::nullopt;
+}
+
+/// Slacks stay where they are at no cost, so that no penalty leaks into the duals.
+bool Master::solve_within(const std::vector<double>& slacks, double room) {
+  for (std::size_t slack = first_slack_; slack < first_type_; ++slack) {
+    program_.set_cost(slack, 0);
+    program_.set_upper(slack, std::max(slacks[slack], 0.0) + room);
+  }
+  return program_.solve();
 }
 
 Mixture Master::minimise(const std::vector<Row>& rows, const std::vector<double>& costs,
                          const std::vector<LpColumn>& extras) {
   ++solves_;
+  const bool has_products =
+      std::ranges::any_of(rows, [](const Row& row) { return row.events.size() > 1; });
+  work_limit_ = work() + (has_products ? max_product_work : max_solve_work);
   costs_ = costs;
   costs_.resize(space_->events().size());
   load(rows, extras);
@@ -158,34 +198,35 @@ Mixture Master::minimise(const std::vector<Row>& rows, const std::vector<double>
       program_.set_cost(slack, 1);
       program_.set_upper(slack, infinity);
     }
-    if (!program_.solve()) {
-      solver_failed();
-    }
-    if (const double violation = generate(negligible); violation > violation_tolerance) {
+    // Plain rows are solved to the end, which gives the neatest broken inequality.
+    const Interval enough{.low = negligible, .high = has_products ? violation_tolerance : infinity};
+    const std::optional<double> violation = program_.solve() ? generate(enough) : std::nullopt;
+    if (!violation || *violation > violation_tolerance) {
       return mixture(false, violation);
     }
-    // Slacks stay where they are at no cost, so that no penalty leaks into the duals.
     const std::vector<double> values(program_.values().begin(), program_.values().end());
     set_costs(costs, extras);
-    const auto solve_with_room = [&](double room) {
-      for (std::size_t slack = first_slack_; slack < first_type_; ++slack) {
-        program_.set_cost(slack, 0);
-        program_.set_upper(slack, std::max(values[slack], 0.0) + room);
-      }
-      return program_.solve();
-    };
-    if (!solve_with_room(0) && !solve_with_room(violation_tolerance)) {
-      solver_failed();
+    if (!solve_within(values, 0) && !solve_within(values, violation_tolerance)) {
+      return {};
     }
   }
-  return mixture(true, generate(costs.empty() && extras.empty() ? 0 : -infinity));
+  return mixture(true, generate({.low = costs.empty() && extras.empty() ? 0 : -infinity}));
 }
 
-Mixture Master::mixture(bool feasible, double bound) {
-  Mixture result{.feasible = feasible,
-                 .bound = bound,
-                 .masses = std::vector<double>(space_->events().size()),
-                 .duals = {program_.duals().begin(), program_.duals().end() - 1}};
+Mixture Master::mixture(bool feasible, std::optional<double> bound) {
+  if (!bound) {
+    return {};
+  }
+  if (bases_.size() > max_bases) {
+    bases_.clear();
+  }
+  bases_[{scratch_.size(), first_type_}] = program_.basis();
+  Mixture result{
+      .solved = true,
+      .feasible = feasible,
+      .bound = *bound,
+      .masses = std::vector<double>(space_->events().size()),
+      .duals = {program_.duals().begin(), program_.duals().begin() + std::ssize(scratch_) - 1}};
   const std::span<const double> shares = program_.values().subspan(first_type_);
   for (std::size_t type = 0; type < pool_.size(); ++type) {
     if (shares[type] > negligible) {
@@ -196,6 +237,7 @@ Mixture Master::mixture(bool feasible, double bound) {
       }
     }
   }
+  result.types = std::max(result.types - static_cast<int>(links_), 1);
   return result;
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
+#include <optional>
 #include <set>
 #include <vector>
 
@@ -18,6 +20,7 @@ struct Row {
 };
 
 struct Mixture {
+  bool solved = false;  ///< if not, the solver gave up and nothing else is known
   bool feasible = false;
   /// A proved lower limit on the minimum; if infeasible, the least total violation.
   double bound = 0;
@@ -27,8 +30,8 @@ struct Mixture {
   int types = 0;  ///< how many types have positive mass
 };
 
-/// Linear programs over distributions of response types, by column generation. The types found for
-/// one program seed the next.
+/// Linear programs over distributions of response types. Where entries interact little, the program
+/// is the compact one. Otherwise types are generated, and those of one program seed the next.
 class Master {
  public:
   /// `space` gains no more events.
@@ -39,22 +42,25 @@ class Master {
   [[nodiscard]] Mixture minimise(const std::vector<Row>& rows, const std::vector<double>& costs,
                                  const std::vector<LpColumn>& extras = {});
   [[nodiscard]] std::size_t events() const { return space_->events().size(); }
-  [[nodiscard]] double pricing_work() const { return pricer_.work(); }
+  /// As `LinearProgram::work`.
+  [[nodiscard]] double work() const { return program_.work() + (rounds_ * pricer_.work() / 500); }
+  /// An estimate of the work of a first solve with this many rows.
+  [[nodiscard]] double expected_work(double rows) const;
 
  private:
-  struct Type {
-    std::vector<int> events;
+  struct Type : PartialType {
     std::size_t last_used = 0;
   };
 
   void load(const std::vector<Row>& rows, const std::vector<LpColumn>& extras);
-  [[nodiscard]] bool prune(std::size_t rows);
+  void prune(std::size_t rows);
   [[nodiscard]] bool remember(const std::vector<int>& levels);
   [[nodiscard]] double cost_of(const Type& type) const;
   [[nodiscard]] LpColumn column_of(const Type& type);
   void set_costs(const std::vector<double>& costs, const std::vector<LpColumn>& extras);
-  [[nodiscard]] double generate(double floor);
-  [[nodiscard]] Mixture mixture(bool feasible, double bound);
+  [[nodiscard]] std::optional<double> generate(const Interval& enough);
+  [[nodiscard]] bool solve_within(const std::vector<double>& slacks, double room);
+  [[nodiscard]] Mixture mixture(bool feasible, std::optional<double> bound);
 
   const ResponseSpace* space_;
   Control* control_;
@@ -62,7 +68,12 @@ class Master {
   LinearProgram program_;
   std::vector<Type> pool_;
   std::set<std::vector<int>> known_;
+  std::size_t links_ = 0;  ///< the compact program's own rows, which come last
   std::size_t solves_ = 0;
+  double rounds_ = 0;
+  double work_limit_ = 0;
+  /// The last basis for each shape of program: its rows, and its columns before the pool.
+  std::map<std::pair<std::size_t, std::size_t>, Basis> bases_;
 
   // The loaded program. Its columns are the extras, a slack for each limit, and then the pool.
   std::vector<std::vector<Term>> rows_of_event_;

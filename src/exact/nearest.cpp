@@ -85,7 +85,7 @@ Mixture most_likely(const std::vector<Cell>& cells, bool rough, Master& master) 
 /// Newton steps in a shrinking region, to a locally most likely model that obeys the products.
 std::vector<double> most_likely_with(const std::vector<Product>& products,
                                      const std::vector<Cell>& cells, std::vector<double> masses,
-                                     Master& master) {
+                                     bool rough, Master& master) {
   double radius = 1;
   for (int round = 0; round < 16; ++round, radius /= 2) {
     auto [rows, segments] =
@@ -102,16 +102,20 @@ std::vector<double> most_likely_with(const std::vector<Product>& products,
       return {};
     }
     masses = std::move(next.masses);
+    const auto obeyed = [&](const Product& product) { return product.residual(masses) < 1e-10; };
+    if (rough && std::ranges::all_of(products, obeyed)) {
+      break;
+    }
   }
   return masses;
 }
 
 /// The best of a few local fits, each started from another corner of the merged model.
 std::vector<double> best_local_fit(const std::vector<Product>& products, const StratumLaw& merged,
-                                   const std::vector<Cell>& cells, int starts, Master& master) {
+                                   const std::vector<Cell>& cells, bool rough, Master& master) {
   std::mt19937 random(1);
   std::vector<double> best;
-  for (int start = 0; start < starts; ++start) {
+  for (int start = 0; start < (rough ? 1 : product_starts); ++start) {
     std::vector<double> costs(master.events());
     for (const int factor : factors_of(products)) {
       costs[factor] = static_cast<double>(random() % 1000) / 1000;
@@ -119,9 +123,13 @@ std::vector<double> best_local_fit(const std::vector<Product>& products, const S
     // The midpoint of two opposite corners keeps clear of the edges.
     std::vector<double> masses = master.minimise(merged.rows(), costs).masses;
     std::ranges::transform(costs, costs.begin(), std::negate{});
-    std::ranges::transform(masses, master.minimise(merged.rows(), costs).masses, masses.begin(),
+    const Mixture opposite = master.minimise(merged.rows(), costs);
+    if (masses.empty() || !opposite.feasible) {
+      continue;
+    }
+    std::ranges::transform(masses, opposite.masses, masses.begin(),
                            [](double one, double other) { return (one + other) / 2; });
-    masses = most_likely_with(products, cells, std::move(masses), master);
+    masses = most_likely_with(products, cells, std::move(masses), rough, master);
     if (!masses.empty() && (best.empty() || deviance(cells, masses) < deviance(cells, best))) {
       best = std::move(masses);
     }
@@ -175,6 +183,9 @@ Misfit fit_stratum(const std::vector<Product>& products, bool rough, Master& mas
       std::ranges::count_if(cells, [](const Cell& cell) { return cell.share > 0; }));
   Misfit misfit;
   if (const Mixture attempt = master.minimise(law.rows(), {}); !attempt.feasible) {
+    if (!attempt.solved) {
+      solver_failed();
+    }
     misfit = broken_inequality(cells, attempt);
     const Mixture best = most_likely(cells, rough, master);
     misfit.deviance = deviance(cells, best.masses);
@@ -183,7 +194,7 @@ Misfit fit_stratum(const std::vector<Product>& products, bool rough, Master& mas
   }
   if (!products.empty() && !may_fit(products, master, law)) {
     const StratumLaw merged{.cells = law.cells, .products = {}, .box = {}, .member = {}};
-    law.member = best_local_fit(products, merged, cells, rough ? 1 : product_starts, master);
+    law.member = best_local_fit(products, merged, cells, rough, master);
     if (!law.member.empty()) {
       misfit.deviance = deviance(cells, law.member);
       misfit.degrees = std::max(observed - 1, 1.0);

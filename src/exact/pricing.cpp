@@ -12,7 +12,7 @@
 namespace acebound::exact {
 namespace {
 
-/// A last table of this size costs nothing and offers many types in each round.
+/// One table of this size is quicker than several smaller ones.
 constexpr double free_table_size = 256;
 
 double table_size(const std::vector<int>& entries, const std::vector<int>& sizes) {
@@ -80,7 +80,7 @@ void Pricer::plan_buckets(std::vector<VariableSet> neighbours) {
     const int entry = *std::ranges::min_element(left, {}, cost);
     Bucket bucket;
     if (neighbours[entry].size() + 1 == left.size() ||
-        table_size(left, sizes_) <= free_table_size) {
+        (buckets_.empty() && table_size(left, sizes_) <= free_table_size)) {
       bucket.scope = std::exchange(left, {});
     } else {
       bucket.scope = neighbours[entry];
@@ -204,6 +204,49 @@ std::vector<PricedType> Pricer::cheapest(const std::vector<double>& weights, std
     }
   }
   return found;
+}
+
+std::size_t Pricer::links() const {
+  std::size_t count = 0;
+  for (const Bucket& bucket : std::span(buckets_).first(buckets_.size() - 1)) {
+    count += bucket.table.size() / sizes_[bucket.scope.front()];
+  }
+  return count;
+}
+
+std::vector<PartialType> Pricer::partial_types() const {
+  std::vector<std::size_t> starts{0};
+  for (const Bucket& bucket : buckets_) {
+    starts.push_back(starts.back() + bucket.table.size());
+  }
+  std::vector<PartialType> parts(starts.back());
+  for (int event = 0; event < std::ssize(events_); ++event) {
+    for (const int offset : *events_[event].offsets) {
+      parts[starts[events_[event].bucket] + events_[event].base + offset].events.push_back(event);
+    }
+  }
+  int first_link = 0;
+  for (std::size_t index = 0; index + 1 < buckets_.size(); ++index) {
+    const Bucket& bucket = buckets_[index];
+    const int count = static_cast<int>(bucket.table.size()) / sizes_[bucket.scope.front()];
+    for (int cell = 0; cell < std::ssize(bucket.table); ++cell) {
+      parts[starts[index] + cell].links.push_back(
+          {.index = first_link + (cell % count), .value = 1});
+    }
+    for (std::size_t cell = 0; cell < bucket.message_index.size(); ++cell) {
+      parts[starts[bucket.parent] + cell].links.push_back(
+          {.index = first_link + bucket.message_index[cell], .value = -1});
+    }
+    first_link += count;
+  }
+  for (const Placement& placement : forbidden_) {
+    for (const int offset : *placement.offsets) {
+      parts[starts[placement.bucket] + placement.base + offset] = {};
+    }
+  }
+  std::erase_if(parts,
+                [](const PartialType& part) { return part.events.empty() && part.links.empty(); });
+  return parts;
 }
 
 std::vector<int> Pricer::decode(std::size_t root_cell) const {

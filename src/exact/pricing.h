@@ -4,6 +4,7 @@
 #include <map>
 #include <vector>
 
+#include "exact/linear_program.h"
 #include "exact/responses.h"
 #include "graph/diagram.h"
 
@@ -12,6 +13,13 @@ namespace acebound::exact {
 struct PricedType {
   std::vector<int> levels;  ///< one for each entry
   double price = 0;
+};
+
+/// A setting of the entries in one table of the elimination.
+struct PartialType {
+  std::vector<int> events;  ///< those of its table that it meets
+  /// Its part in the rows that make neighbouring tables agree on the entries that they share.
+  std::vector<Term> links;
 };
 
 /// Finds the response types whose events weigh least, by eliminating one entry at a time. The work
@@ -25,6 +33,11 @@ class Pricer {
   [[nodiscard]] std::vector<PricedType> cheapest(const std::vector<double>& weights,
                                                  std::size_t count);
   [[nodiscard]] double work() const { return work_; }
+
+  /// Distributions over each table that agree on their links come from one distribution of types,
+  /// so these columns make a compact program.
+  [[nodiscard]] std::vector<PartialType> partial_types() const;
+  [[nodiscard]] std::size_t links() const;
 
  private:
   /// A table over entries, the first of which varies slowest and is eliminated.

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "exact/limits.h"
+#include "exact/side.h"
 
 namespace acebound::exact {
 namespace {
@@ -84,128 +85,79 @@ std::set<std::pair<VariableSet, VariableSet>> independent_sides(
   return sides;
 }
 
-/// Lists the ways in which some members of a block can behave.
-class SideEvents {
- public:
-  SideEvents(const CodedSample& data, const Layout& layout, const Block& block,
-             const VariableSet& side)
-      : data_(&data), layout_(&layout), block_(&block), side_(side) {}
-
-  /// The side's types, merged where they act alike under every setting of its outside parents and
-  /// of the treatment; nothing if there are too many.
-  [[nodiscard]] std::optional<std::vector<Event>> types(int treatment) const {
-    const VariableSet inputs = unite(subtract(parents(side_), side_), {treatment});
-    std::vector<Event> found{{}};
-    Values values(data_->sizes.size());
-    do {
-      std::vector<Event> finer;
-      for (const Event& event : found) {
-        run(0, values, inputs, event, side_, finer);
-        if (static_cast<double>(finer.size()) > max_side_types) {
-          return std::nullopt;
-        }
-      }
-      found = std::move(finer);
-    } while (next_setting(values, inputs, data_->sizes));
-    return found;
-  }
-
-  /// The outcomes of the members that depend on no member off the side, under each setting of
-  /// their parents. The data usually fix the masses of these.
-  [[nodiscard]] std::vector<Event> observable() const {
-    VariableSet members;
-    for (const int member : side_) {
-      if (std::ranges::includes(members,
-                                intersect(block_->inputs_of(member), sorted(layout_->block)))) {
-        members.push_back(member);
-      }
-    }
-    return members.empty() ? std::vector<Event>{} : outcomes(members);
-  }
-
-  [[nodiscard]] std::vector<Event> outcomes(const VariableSet& members) const {
-    const VariableSet inputs = subtract(parents(members), members);
-    std::vector<Event> found;
-    Values values(data_->sizes.size());
-    do {
-      run(0, values, inputs, {}, members, found);
-    } while (next_setting(values, inputs, data_->sizes));
-    return found;
-  }
-
- private:
-  [[nodiscard]] VariableSet parents(const VariableSet& members) const {
-    VariableSet found;
-    for (const int member : members) {
-      found = unite(found, block_->inputs_of(member));
-    }
-    return found;
-  }
-
-  /// Extends `event` in every way by the members' responses. Children see an input's set value.
-  void run(std::size_t position, Values values, const VariableSet& inputs, const Event& event,
-           const VariableSet& members, std::vector<Event>& found) const {
-    if (position == members.size()) {
-      found.push_back(event);
-      return;
-    }
-    const int member = members[position];
-    const int entry = block_->entry(member, values);
-    for (int level = 0; level < data_->sizes[member]; ++level) {
-      if (const auto longer = conjoin(event, {{.entry = entry, .level = level}})) {
-        values[member] = contains(inputs, member) ? values[member] : level;
-        run(position + 1, values, inputs, *longer, members, found);
-      }
-    }
-  }
-
-  const CodedSample* data_;
-  const Layout* layout_;
-  const Block* block_;
-  VariableSet side_;
-};
-
-bool are_few(const std::vector<Event>& lefts, const std::vector<Event>& rights) {
-  return static_cast<double>(lefts.size() * rights.size()) <= max_type_pairs;
+double pairs(const Partitions& lefts, const Partitions& rights) {
+  return static_cast<double>(lefts.events.size() * rights.events.size());
 }
 
-void add_pairs(const std::vector<Event>& lefts, const std::vector<Event>& rights, Product product,
+void add_pairs(const Partitions& lefts, const Partitions& rights, Product product,
                ResponseSpace& space, Products& products) {
-  for (const Event& left : lefts) {
-    for (const Event& right : rights) {
-      product.left = space.number(left);
-      product.right = space.number(right);
-      product.joint = space.number(*conjoin(left, right));
+  product.pairing = static_cast<int>(products.all.size());
+  for (std::size_t left = 0; left < lefts.events.size(); ++left) {
+    for (std::size_t right = 0; right < rights.events.size(); ++right) {
+      product.left = space.number(lefts.events[left]);
+      product.right = space.number(rights.events[right]);
+      product.joint = space.number(*conjoin(lefts.events[left], rights.events[right]));
+      product.is_implied = product.odds == 1 && (lefts.ends_at(left) || rights.ends_at(right));
       products.all.push_back(product);
     }
   }
 }
 
-void add_independence(const Problem& problem, const CodedSample& data, const Layout& layout,
-                      const std::pair<VariableSet, VariableSet>& sides, Block& block,
-                      Products& products) {
-  const SideEvents one(data, layout, block, sides.first);
-  const SideEvents other(data, layout, block, sides.second);
-  const auto one_types = one.types(problem.treatment);
-  const auto other_types = other.types(problem.treatment);
-  const bool whole = one_types && other_types && are_few(*one_types, *other_types);
-  if (whole) {
-    add_pairs(*one_types, *other_types, {.branches = true}, block.space(), products);
-  }
-  products.sufficient = products.sufficient && whole;
-
-  const auto add_linear = [&](const std::vector<Event>& seen, const auto& seen_types,
-                              const auto& types, const std::vector<Event>& outcomes) {
-    if (whole && std::ranges::is_permutation(seen, *seen_types)) {
-      return;
+/// Pairs of outcomes that can occur in one world. Effects are sums of such products, so branching
+/// on their few factors closes a gap sooner than branching on whole types.
+void add_outcome_pairs(const Partitions& lefts, const Partitions& rights, bool implied,
+                       ResponseSpace& space, Products& products) {
+  const VariableSet shared = intersect(lefts.variables, rights.variables);
+  const int pairing = static_cast<int>(products.all.size());
+  for (std::size_t left = 0; left < lefts.events.size(); ++left) {
+    for (std::size_t right = 0; right < rights.events.size(); ++right) {
+      const auto agree = [&](int variable) {
+        return lefts.values[left][variable] == rights.values[right][variable];
+      };
+      if (std::ranges::all_of(shared, agree)) {
+        products.all.push_back(
+            {.left = space.number(lefts.events[left]),
+             .right = space.number(rights.events[right]),
+             .joint = space.number(*conjoin(lefts.events[left], rights.events[right])),
+             .branches = true,
+             .pairing = pairing,
+             .is_implied = implied});
+      }
     }
-    const std::vector<Event>& rights = types && are_few(seen, *types) ? *types : outcomes;
-    if (are_few(seen, rights)) {
-      add_pairs(seen, rights, {}, block.space(), products);
+  }
+}
+
+/// Whole types where they are few, and linear rows wherever the data fix one side's events.
+void add_independence(Side one, Side other, ResponseSpace& space, Products& products) {
+  const auto has_room = [&](double count, double limit) {
+    return static_cast<double>(products.all.size()) + count <= limit;
+  };
+  if (other.is_observed()) {
+    std::swap(one, other);
+  }
+  const bool whole = one.types && other.types &&
+                     has_room(pairs(*one.types, *other.types),
+                              one.is_observed() ? max_type_pairs : max_branching_pairs);
+  products.sufficient = products.sufficient && whole;
+  if (whole) {
+    add_pairs(*one.types, *other.types, {.branches = true}, space, products);
+  }
+  const auto add_linear = [&](const Side& seen, const Side& rest) {
+    if (rest.types && has_room(pairs(seen.observable, *rest.types), max_type_pairs)) {
+      add_pairs(seen.observable, *rest.types, {}, space, products);
+    } else if (has_room(pairs(seen.observable, rest.outcomes), max_type_pairs)) {
+      add_pairs(seen.observable, rest.outcomes, {}, space, products);
     }
   };
-  add_linear(one.observable(), one_types, other_types, other.outcomes(sides.second));
-  add_linear(other.observable(), other_types, one_types, one.outcomes(sides.first));
+  if (!whole || !one.is_observed()) {
+    add_linear(one, other);
+    add_linear(other, one);
+  }
+  if (one.observable.variables != one.outcomes.variables &&
+      other.observable.variables != other.outcomes.variables &&
+      pairs(one.outcomes, other.outcomes) <= max_branching_pairs && has_room(0, max_type_pairs)) {
+    add_outcome_pairs(one.outcomes, other.outcomes, whole, space, products);
+  }
 }
 
 /// The hidden causes may as well be the other members' response types, so the limit holds given
@@ -220,13 +172,13 @@ void add_confounding(const Problem& problem, const CodedSample& data, const Layo
                     ", ...) when an earlier variable that is no common parent shares its hidden "
                     "causes");
   }
-  const auto types = SideEvents(data, layout, block, others).types(problem.treatment);
+  const auto types = Side(problem, data, layout, block, others).types;
   check_size(types ? 0 : infinity, max_side_types,
              "response types of " + layout.diagram.list(others) + " to honour confounding");
-  std::vector<Event> treated = SideEvents(data, layout, block, {member}).outcomes({member});
-  std::erase_if(treated, [](const Event& event) { return event.front().level == 0; });
-  check_size(static_cast<double>(treated.size() * types->size()), 2 * max_type_pairs,
-             "rows to honour confounding");
+  Partitions treated = Side(problem, data, layout, block, {member}).outcomes;
+  std::erase_if(treated.events, [](const Event& event) { return event.front().level == 0; });
+  treated.length = treated.events.size() + 1;  // no run is whole
+  check_size(pairs(treated, *types), max_type_pairs, "rows to honour confounding");
   add_pairs(treated, *types, {.odds = confounding_limit(problem, member)}, block.space(), products);
 }
 
@@ -244,7 +196,9 @@ void Product::relax(const std::vector<Interval>& box, std::vector<Row>& rows) co
   };
   const Interval& one = box[left];
   const Interval& other = box[right];
-  if (is_fixed(one)) {
+  if (is_fixed(one) && odds == 1 && one.width() < 1e-10) {
+    add(one.low, 0, {.low = 0, .high = 0});
+  } else if (is_fixed(one)) {
     add(shifted(one.low, 1 / odds), 0, {.low = 0});
     add(shifted(one.high, odds), 0, {.high = 0});
   } else if (branches) {  // McCormick's envelope
@@ -262,6 +216,9 @@ void Product::linearise(const std::vector<double>& masses, std::vector<Row>& row
     rows.push_back({.events = {{joint, 1}, {right, -shifted(at, factor)}, {left, -slope}},
                     .limits = {.low = below - (slope * at), .high = above - (slope * at)}});
   };
+  if (is_implied) {
+    return;
+  }
   if (odds == 1) {
     tangent(1, 0, 0);
   } else {
@@ -286,12 +243,9 @@ Products make_products(const Problem& problem, const CodedSample& data, const La
   Products products{
       .all = {},
       .sufficient = is_nested(causes, layout.block) && causes.size() <= max_split_causes};
-  for (const auto& sides : independent_sides(causes, sorted(layout.block))) {
-    if (static_cast<double>(products.all.size()) > max_type_pairs) {
-      products.sufficient = false;
-      break;
-    }
-    add_independence(problem, data, layout, sides, block, products);
+  for (const auto& [one, other] : independent_sides(causes, sorted(layout.block))) {
+    add_independence(Side(problem, data, layout, block, one),
+                     Side(problem, data, layout, block, other), block.space(), products);
   }
   for (const int member : layout.block) {
     if (std::isfinite(confounding_limit(problem, member)) && layout.block.size() > 1) {

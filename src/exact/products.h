@@ -17,6 +17,9 @@ struct Product {
   /// Whether the search branches on it. Otherwise it counts only where the data fix the left mass,
   /// which makes it linear.
   bool branches = false;
+  int pairing = 0;  ///< numbers the list of products that it belongs to
+  /// Whether the rest of that list, as equalities, implies it.
+  bool is_implied = false;
 
   /// How far the masses are from obeying it.
   [[nodiscard]] double residual(const std::vector<double>& masses) const;

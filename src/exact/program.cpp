@@ -62,9 +62,8 @@ VariableSet Program::gaps() const {
 }
 
 double Program::work() const {
-  const auto rows = static_cast<double>(block_->nodes() + (4 * products_.all.size()));
-  const double solve = 100 + (std::pow(rows, 3) / 100) + (rows * master_->pricing_work() / 2000);
-  return solve * static_cast<double>(population_.strata.size());
+  const auto rows = static_cast<double>(block_->nodes() + products_.all.size());
+  return master_->expected_work(rows) * static_cast<double>(population_.strata.size());
 }
 
 std::vector<Frequencies> Program::frequencies(std::span<const double> row_weights) const {
@@ -162,7 +161,7 @@ Program::Attempt Program::attempt(const Laws& laws, std::size_t stratum,
     optimum.masses = {1};
     optimum.obeys_products = true;
   }
-  if (!std::isfinite(optimum.bound)) {
+  if (!std::isfinite(optimum.bound) || optimum.masses.empty()) {
     solver_failed();
   }
   return {.optimum = std::move(optimum), .fixed = std::move(fixed)};

@@ -46,6 +46,9 @@ class Program {
   [[nodiscard]] const Products& products() const { return products_; }
   /// The variables outside the block whose laws the data leave partly open.
   [[nodiscard]] VariableSet gaps() const;
+  [[nodiscard]] bool is_plain() const {
+    return products_.all.empty() && question_->constraints.empty();
+  }
   /// An estimate of the microseconds that one pass over the strata takes.
   [[nodiscard]] double work() const;
 

@@ -44,11 +44,30 @@ Interval mass_limits(const std::vector<Row>& rows, int event, Master& master) {
   const Mixture least = master.minimise(rows, costs);
   costs.back() = -1;
   const Mixture most = master.minimise(rows, costs);
+  if (!least.solved || !most.solved) {
+    return {.low = 0, .high = 1};
+  }
   if (!least.feasible || !most.feasible) {
     return {.low = 1, .high = 0};
   }
   return {.low = std::clamp(std::min(least.bound, -most.bound), 0.0, 1.0),
           .high = std::clamp(std::max(least.bound, -most.bound), 0.0, 1.0)};
+}
+
+/// Leaves out those that would be bilinear without branching, and those that others imply.
+std::vector<Product> usable_products(std::vector<Product> products,
+                                     const std::vector<Interval>& box) {
+  std::set<int> unfixed;
+  for (const Product& product : products) {
+    if (!is_fixed(box[product.left])) {
+      unfixed.insert(product.pairing);
+    }
+  }
+  std::erase_if(products, [&](const Product& product) {
+    return unfixed.contains(product.pairing) ? !product.branches && !is_fixed(box[product.left])
+                                             : product.is_implied;
+  });
+  return products;
 }
 
 /// Best-first branch and bound on the masses of the products' factors.
@@ -58,20 +77,25 @@ class Search {
       : law_(&law), costs_(&costs), master_(&master), factors_(factors_of(law.products)) {}
 
   StratumOptimum run(const Budget& budget) {
+    const double start = master_->work();
     if (!law_->member.empty()) {
       offer(law_->member);
     }
     std::vector<Interval> box = law_->box;
-    open(box, -infinity);
-    int visited = 0;
+    const Mixture merged = law_->is_linear() ? Mixture{} : master_->minimise(law_->rows(), *costs_);
+    open(box, merged.feasible ? merged.bound : -infinity);
+    if (result_.masses.empty()) {
+      result_.masses = merged.masses;
+    }
+
     while (!open_.empty() && open_.begin()->first < best_ - gap_tolerance &&
-           !budget.is_spent(visited) && open_.size() * factors_.size() < max_open_limits) {
+           !budget.is_spent(master_->work() - start) &&
+           open_.size() * factors_.size() < max_open_limits) {
       const auto node = open_.extract(open_.begin());
       for (std::size_t factor = 0; factor < factors_.size(); ++factor) {
         box[factors_[factor]] = node.mapped().limits[factor];
       }
       split(box, node.mapped(), node.key());
-      ++visited;
     }
     result_.bound = std::min({best_, closed_, open_.empty() ? infinity : open_.begin()->first});
     return result_;
@@ -125,9 +149,15 @@ class Search {
   }
 
   void open(const std::vector<Interval>& box, double parent_bound) {
-    std::vector<Row> rows = relaxed_rows(*law_, box);
+    std::vector<Row> rows = law_->rows();
+    std::vector<std::size_t> ends{rows.size()};  // of each product's rows
+    for (const Product& product : law_->products) {
+      product.relax(box, rows);
+      ends.push_back(rows.size());
+    }
     const Mixture relaxed = master_->minimise(rows, *costs_);
     if (!relaxed.feasible) {
+      closed_ = relaxed.solved ? closed_ : std::min(closed_, parent_bound);
       return;
     }
     const double bound = std::max(relaxed.bound, parent_bound);
@@ -144,7 +174,7 @@ class Search {
       closed_ = std::min(closed_, bound);
       return;
     }
-    Node node{.limits = {}, .event = branching_event(relaxed, box)};
+    Node node{.limits = {}, .event = branching_event(relaxed, ends, box)};
     const Interval& limits = box[node.event];
     node.at = std::midpoint(relaxed.masses[node.event], std::midpoint(limits.low, limits.high));
     for (const int factor : factors_) {
@@ -153,13 +183,17 @@ class Search {
     open_.emplace(bound, std::move(node));
   }
 
-  /// The factor with the most room and the most residual in its products.
-  [[nodiscard]] int branching_event(const Mixture& relaxed,
+  /// The factor with the most room in the products whose residuals cost the bound most.
+  [[nodiscard]] int branching_event(const Mixture& relaxed, const std::vector<std::size_t>& ends,
                                     const std::vector<Interval>& box) const {
     std::vector<double> blame(box.size());
-    for (const Product& product : law_->products) {
-      if (product.branches) {
-        const double residual = product.residual(relaxed.masses);
+    for (std::size_t index = 0; index < law_->products.size(); ++index) {
+      if (const Product& product = law_->products[index]; product.branches) {
+        double price = 1e-3;
+        for (std::size_t row = ends[index]; row < ends[index + 1]; ++row) {
+          price += std::abs(relaxed.duals[row]);
+        }
+        const double residual = price * product.residual(relaxed.masses);
         blame[product.left] += residual * box[product.left].width();
         blame[product.right] += residual * box[product.right].width();
       }
@@ -209,6 +243,9 @@ void add_slopes(const StratumLaw& law, const std::vector<double>& costs, Master&
     }
   }
   const Mixture merged = master.minimise(law.rows(), costs);
+  if (!merged.feasible) {
+    solver_failed();
+  }
   optimum.level = merged.bound;
   read_slopes(law, merged, optimum);
 }
@@ -235,7 +272,7 @@ bool StratumLaw::is_linear() const {
 Budget Budget::of_seconds(double seconds) {
   const std::chrono::duration<double> span(std::clamp(seconds, 0.0, 1e8));
   return {.deadline = Clock::now() + std::chrono::duration_cast<Clock::duration>(span),
-          .nodes = std::numeric_limits<int>::max()};
+          .work = infinity};
 }
 
 Budget Budget::share(std::size_t parts) const {
@@ -243,10 +280,12 @@ Budget Budget::share(std::size_t parts) const {
     return *this;
   }
   const Clock::time_point now = Clock::now();
-  return {.deadline = now + ((deadline - now) / static_cast<int>(parts)), .nodes = nodes};
+  return {.deadline = now + ((deadline - now) / static_cast<int>(parts)), .work = work};
 }
 
-bool Budget::is_spent(int visited) const { return visited >= nodes || Clock::now() > deadline; }
+bool Budget::is_spent(double worked) const {
+  return worked >= work || (worked >= brief().work && Clock::now() > deadline);
+}
 
 std::vector<int> factors_of(const std::vector<Product>& products) {
   std::set<int> factors;
@@ -263,21 +302,24 @@ bool impose(const std::vector<Product>& products, Master& master, StratumLaw& la
   law.products.clear();
   law.box.assign(master.events(), {.low = 0, .high = 1});
   // The second round gains from the products that the first made usable.
-  for (int round = 0; round < 2 && (round == 0 || !law.is_linear()); ++round) {
+  const auto tighten = [&](const auto& events, const Budget& budget) {
     const std::vector<Row> rows = relaxed_rows(law, law.box);
-    for (const int factor : factors_of(round == 0 ? products : law.products)) {
-      law.box[factor] =
-          is_fixed(law.box[factor]) ? law.box[factor] : mass_limits(rows, factor, master);
-      if (law.box[factor].width() < 0) {
-        return false;
+    const double start = master.work();
+    for (const int event : events) {
+      if (!is_fixed(law.box[event]) && !budget.is_spent(master.work() - start)) {
+        law.box[event] = mass_limits(rows, event, master);
       }
     }
-    law.products.clear();
-    std::ranges::copy_if(products, std::back_inserter(law.products), [&](const Product& product) {
-      return product.branches || is_fixed(law.box[product.left]);
-    });
+    law.products = usable_products(products, law.box);
+    return std::ranges::none_of(law.box, [](const Interval& limits) { return limits.width() < 0; });
+  };
+  std::set<int> lefts;
+  for (const Product& product : products) {
+    lefts.insert(product.left);
   }
-  return true;
+  // The second round gains from the products that the first made usable.
+  return tighten(lefts, {.work = infinity}) &&
+         (law.is_linear() || tighten(factors_of(law.products), Budget::brief()));
 }
 
 StratumOptimum minimise_stratum(const StratumLaw& law, std::vector<double> costs,
@@ -300,6 +342,13 @@ StratumOptimum minimise_stratum(const StratumLaw& law, std::vector<double> costs
     }
   } else {
     optimum = Search(law, costs, master).run(budget);
+    if (!costs.empty() && (!std::isfinite(optimum.bound) || optimum.masses.empty())) {
+      // The law was fitted, so only rounding can have emptied the program.
+      Mixture merged = master.minimise(law.rows(), costs);
+      optimum = {.bound = merged.feasible ? merged.bound : infinity,
+                 .masses = std::move(merged.masses),
+                 .slopes = {}};
+    }
     if (with_slopes) {
       add_slopes(law, costs, master, optimum);
     }

@@ -27,15 +27,14 @@ struct StratumLaw {
 struct Budget {
   using Clock = std::chrono::steady_clock;
   Clock::time_point deadline = Clock::time_point::max();
-  int nodes = 0;
+  double work = 0;  ///< as `Master::work` counts it
 
-  /// A fixed, small number of nodes, so that the machine's load has no part in the result.
-  static Budget brief() { return {.nodes = 40}; }
-
+  /// A little work and no deadline, so that the machine's load has no part in the result.
+  static Budget brief() { return {.work = 2e4}; }
   static Budget of_seconds(double seconds);
   /// One of `parts` equal shares of the time that is left.
   [[nodiscard]] Budget share(std::size_t parts) const;
-  [[nodiscard]] bool is_spent(int visited) const;
+  [[nodiscard]] bool is_spent(double worked) const;
 };
 
 struct StratumOptimum {

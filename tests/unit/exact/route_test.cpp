@@ -1,0 +1,217 @@
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <string>
+#include <vector>
+
+#include "exact/exact.h"
+#include "support/discrete_designs.h"
+#include "support/error.h"
+#include "support/problems.h"
+
+namespace acebound::testing {
+namespace {
+
+const char* const bow = "X -> Y; X <-> Y";
+const char* const instrument = "Z -> X -> Y; X <-> Y";
+
+/// Binary columns with one count for each joint value, the last column varying fastest.
+NamedColumns binary_table(const std::string& names, const std::vector<double>& counts) {
+  NamedColumns columns;
+  for (std::size_t position = 0; position < names.size(); ++position) {
+    std::vector<double> values;
+    for (std::size_t row = 0; row < counts.size(); ++row) {
+      values.push_back(static_cast<double>((row >> (names.size() - 1 - position)) & 1U));
+    }
+    columns.emplace_back(names.substr(position, 1), values);
+  }
+  columns.emplace_back("count", counts);
+  return columns;
+}
+
+Answer answer_of(const Problem& problem, const QueryOptions& options = {}) {
+  Control control;
+  return make_exact_route(problem)->answer(build_query(problem, options), control);
+}
+
+Answer answer_of(const std::string& graph, const NamedColumns& columns,
+                 const std::vector<std::string>& assumptions = {},
+                 QueryKind kind = QueryKind::ace) {
+  QueryOptions options;
+  options.kind = kind;
+  return answer_of(make_problem(graph, columns, "X", "Y", assumptions), options);
+}
+
+void expect_bounds(const Answer& answer, double low, double high, double tolerance = 1e-7) {
+  ASSERT_EQ(answer.status, Status::ok) << answer.fit.constraint;
+  EXPECT_NEAR(answer.effects.at(0).bounds.low, low, tolerance);
+  EXPECT_NEAR(answer.effects.at(0).bounds.high, high, tolerance);
+}
+
+void expect_falsified(const Answer& answer, const std::string& constraint) {
+  EXPECT_EQ(answer.status, Status::falsified);
+  EXPECT_TRUE(answer.effects.empty());
+  EXPECT_NE(answer.fit.constraint.find(constraint), std::string::npos) << answer.fit.constraint;
+}
+
+template <typename Call>
+void expect_refusal(const Call& call, ErrorKind kind, const std::string& words) {
+  try {
+    call();
+    ADD_FAILURE() << "no error with: " << words;
+  } catch (const Error& error) {
+    EXPECT_EQ(error.kind(), kind);
+    EXPECT_NE(std::string(error.what()).find(words), std::string::npos) << error.what();
+  }
+}
+
+TEST(ExactRoute, GivesManskisBoundsForEachQuery) {
+  const NamedColumns table = binary_table("XY", {40, 10, 20, 30});
+  expect_bounds(answer_of(bow, table), -0.3, 0.7);
+  expect_bounds(answer_of(bow, table, {}, QueryKind::att), -0.4, 0.6);
+  expect_bounds(answer_of(bow, table, {}, QueryKind::ratio), 0.5, 8);
+  expect_bounds(answer_of(bow, table, {"increasing(X -> Y)"}), 0, 0.7);
+  expect_bounds(answer_of(bow, table, {"selection(X, positive)"}), -0.3, 0.4);
+  expect_bounds(answer_of("X -> Y", table), 0.4, 0.4);
+}
+
+TEST(ExactRoute, AnswersInTheOutcomesOwnUnits) {
+  NamedColumns table = binary_table("XY", {40, 10, 20, 30});
+  const Effect plain = answer_of(bow, table, {}, QueryKind::att).effects.at(0);
+  for (double& value : table[1].second) {
+    value = 5000 + (1e-3 * value);
+  }
+  const Effect scaled = answer_of(bow, table, {}, QueryKind::att).effects.at(0);
+  EXPECT_NEAR(scaled.bounds.low, 1e-3 * plain.bounds.low, 1e-10);
+  EXPECT_NEAR(scaled.confidence.high, 1e-3 * plain.confidence.high, 1e-9);
+}
+
+TEST(ExactRoute, ConfoundingRunsFromThePointToManskisBounds) {
+  const NamedColumns table = binary_table("XY", {40, 10, 20, 30});
+  expect_bounds(answer_of(bow, table, {"confounding(X, 1)"}), 0.4, 0.4);
+  expect_bounds(answer_of(bow, table, {"confounding(X, 1e6)"}), -0.3, 0.7, 1e-5);
+}
+
+TEST(ExactRoute, NamesTheBrokenInstrumentalInequality) {
+  expect_falsified(
+      answer_of(instrument,
+                {{"Z", {0, 1, 1}}, {"X", {0, 0, 1}}, {"Y", {0, 1, 1}}, {"count", {50, 50, 1}}}),
+      "P(X = 0, Y = 0 | Z = 0) + P(X = 0, Y = 1 | Z = 1) <= 1");
+}
+
+TEST(ExactRoute, NamesBrokenAssumptionsAndIndependences) {
+  const NamedColumns defiers = binary_table("ZXY", {100, 100, 400, 400, 400, 400, 100, 100});
+  expect_falsified(answer_of(instrument, defiers, {"increasing(Z -> X)"}), "increasing(Z -> X)");
+  const NamedColumns leaky = binary_table("ZXY", {400, 100, 400, 100, 100, 400, 100, 400});
+  expect_falsified(answer_of("Z -> X -> Y", leaky), "the independence of Y from Z given X");
+  expect_falsified(
+      answer_of("Z -> X -> Y; Z -> Y; X <-> Y", binary_table("ZXY", {5, 900, 5, 90, 900, 5, 90, 5}),
+                {"monotone_instrument(Z)"}),
+      "monotone_instrument(Z)");
+}
+
+TEST(ExactRoute, NoiseGetsTheNearestModelAndMoreDataDoNot) {
+  std::vector<double> counts{122, 20, 38, 20, 20, 80, 40, 60};
+  const Answer noisy = answer_of(instrument, binary_table("ZXY", counts));
+  ASSERT_EQ(noisy.status, Status::ok);
+  EXPECT_GT(noisy.fit.p_value, 0.5);
+  EXPECT_LT(noisy.fit.p_value, 1);
+  // The most likely model moves 0.61 and 0.40 to 0.605 and 0.395.
+  const double statistic =
+      400 * ((0.61 * std::log(0.61 / 0.605)) + (0.39 * std::log(0.39 / 0.395)) +
+             (0.4 * std::log(0.4 / 0.395)) + (0.6 * std::log(0.6 / 0.605)));
+  EXPECT_NEAR(noisy.fit.statistic, statistic, 1e-5);
+  for (double& count : counts) {
+    count *= 1000;
+  }
+  EXPECT_EQ(answer_of(instrument, binary_table("ZXY", counts)).status, Status::falsified);
+}
+
+TEST(ExactRoute, DependentCovariatesDoNotBlockTheAnswer) {
+  const NamedColumns table =
+      binary_table("ABXY", {400, 100, 200, 300, 4, 1, 2, 3, 4, 1, 2, 3, 400, 100, 200, 300});
+  expect_bounds(answer_of("{A B} -> {X Y}; X -> Y; X <-> Y", table), -0.3, 0.7);
+}
+
+TEST(ExactRoute, AnEmptyCellOpensAnIdentifiedEffect) {
+  const NamedColumns table = binary_table("CXY", {40, 10, 20, 30, 75, 25, 0, 0});
+  const std::string graph = "C -> {X Y}; X -> Y";
+  const Answer open = answer_of(graph, table);
+  expect_bounds(open, 0.075, 0.575);
+  EXPECT_EQ(open.guarantee, Guarantee::sharp);
+  expect_bounds(answer_of(graph, table, {"increasing(X -> Y)"}), 0.2, 0.575);
+}
+
+TEST(ExactRoute, MissingOutcomesTakeTheirWorstCase) {
+  const double gap = std::nan("");
+  expect_bounds(answer_of("X -> Y", {{"X", {0, 0, 0, 1, 1, 1}},
+                                     {"Y", {0, 1, gap, 0, 1, gap}},
+                                     {"count", {60, 30, 10, 30, 50, 20}}}),
+                0.1, 0.4);
+}
+
+TEST(ExactRoute, ALevelSeenOnceLeavesAWideInterval) {
+  const Answer answer = answer_of(instrument, {{"Z", {0, 0, 0, 0, 1}},
+                                               {"X", {0, 0, 1, 1, 1}},
+                                               {"Y", {0, 1, 0, 1, 1}},
+                                               {"count", {15, 10, 6, 8, 1}}});
+  ASSERT_EQ(answer.status, Status::ok);
+  EXPECT_LT(answer.effects[0].confidence.low, -16.0 / 39);
+  EXPECT_GT(answer.effects[0].confidence.high, 23.0 / 39);
+  EXPECT_TRUE(answer.effects[0].confidence.is_finite());
+}
+
+TEST(ExactRoute, IntervalsCoverWhereSmallStrataBiasTheBoundsInwards) {
+  DiscreteModel useless = instrument_graph({});
+  for (int type = 0; type < 8; ++type) {
+    add_type(useless, 0.125, {type / 4, type / 4}, {(type / 2) % 2, type % 2});
+  }
+  const auto [model, law] = in_strata(useless, 200);
+  const Answer answer = answer_of(problem_of(model, ModelMaker(1).draw(law, 4000), 4000));
+  ASSERT_EQ(answer.status, Status::ok);
+  const Effect& effect = answer.effects[0];
+  EXPECT_LT(effect.bounds.width(), 0.8);
+  EXPECT_LT(effect.confidence.low, -0.5);
+  EXPECT_GT(effect.confidence.high, 0.5);
+  EXPECT_LT(effect.confidence.width(), 1.15);
+}
+
+TEST(ExactRoute, ABilinearGapLiesBetweenAProofAndAModel) {
+  Problem problem = make_problem("X -> M -> Y; X <-> M; X <-> Y",
+                                 binary_table("XMY", {30, 10, 5, 15, 8, 12, 6, 14}), "X", "Y");
+  problem.settings.time_limit = 0;
+  const Answer answer = answer_of(problem);
+  const Effect& effect = answer.effects.at(0);
+  ASSERT_EQ(answer.guarantee, Guarantee::valid);
+  ASSERT_TRUE(effect.attained);
+  EXPECT_LE(effect.bounds.low, effect.attained->low);
+  EXPECT_GE(effect.bounds.high, effect.attained->high);
+  problem.diagram = problem.diagram.with_merged_causes();
+  EXPECT_GT(answer_of(problem).effects.at(0).bounds.width(), effect.bounds.width() + 0.05);
+}
+
+TEST(ExactRoute, RefusesByName) {
+  const NamedColumns table = binary_table("XY", {40, 0, 20, 30});
+  expect_refusal([&] { answer_of(bow, table, {}, QueryKind::ratio); }, ErrorKind::unsupported,
+                 "denominator");
+  expect_refusal([&] { answer_of(bow, table, {}, QueryKind::late); }, ErrorKind::unsupported,
+                 "instrument");
+  const DiscreteModel large = instrument_model({9, 9, 9});
+  const Problem problem = problem_of(large, large.law());
+  Control control;
+  expect_refusal([&] { static_cast<void>(exact_bounds(problem, query_of(problem, {}), control)); },
+                 ErrorKind::limit, "too large");
+}
+
+TEST(ExactRoute, StopsWhenCancelled) {
+  const Problem problem = make_problem(bow, binary_table("XY", {40, 10, 20, 30}), "X", "Y");
+  Control control(1, [](double) { return true; });
+  expect_refusal(
+      [&] {
+        static_cast<void>(make_exact_route(problem)->answer(build_query(problem, {}), control));
+      },
+      ErrorKind::cancelled, "cancelled");
+}
+
+}  // namespace
+}  // namespace acebound::testing
