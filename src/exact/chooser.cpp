@@ -111,7 +111,8 @@ std::string Chooser::describe_loss(const Program& program) const {
   const auto dropped_products = [&](const StratumLaw& law) {
     return law.box.empty() && !program.products().all.empty();
   };
-  if (!program.products().sufficient || std::ranges::any_of(program.laws(), dropped_products)) {
+  if (!program.products().sufficient || !program.products().limit_is_sufficient ||
+      std::ranges::any_of(program.laws(), dropped_products)) {
     return "the program holds only part of what the hidden causes of " +
            diagram.list(sorted(layout.block)) + " imply";
   }

@@ -1,6 +1,7 @@
 #include "exact/layout.h"
 
 #include <algorithm>
+#include <cmath>
 #include <iterator>
 #include <tuple>
 #include <utility>
@@ -105,12 +106,18 @@ void project_idle_mediators(const Problem& problem, Diagram& diagram, VariableSe
   }
 }
 
-void order_variables(const Problem& problem, const VariableSet& kept, Layout& layout) {
+void order_variables(const Problem& problem, const VariableSet& kept, bool treatment_first,
+                     Layout& layout) {
   const VariableSet affected = layout.diagram.descendants({problem.treatment});
   const VariableSet causes = layout.diagram.ancestors({problem.outcome});
+  // A limit on confounding is stated given the treatment's parents alone, so it wants the treatment
+  // early.
+  const VariableSet early =
+      treatment_first ? layout.diagram.ancestors({problem.treatment}) : VariableSet{};
   layout.order = subtract(kept, layout.covariates);
   std::ranges::sort(layout.order, {}, [&](int variable) {
-    return std::tuple(contains(affected, variable), !contains(causes, variable), variable);
+    return std::tuple(!contains(early, variable), contains(affected, variable),
+                      !contains(causes, variable), variable);
   });
   layout.pillows.resize(layout.diagram.names.size());
   VariableSet before = layout.covariates;
@@ -151,6 +158,16 @@ bool is_restricted(const Problem& problem, int child, int parent) {
   });
 }
 
+double confounding_limit(const Problem& problem, int variable) {
+  double limit = infinity;
+  for (const Assumption& assumption : problem.assumptions.all) {
+    if (assumption.kind == AssumptionKind::confounding && assumption.variable == variable) {
+      limit = std::min(limit, assumption.number);
+    }
+  }
+  return limit;
+}
+
 VariableSet essential_variables(const Problem& problem, const Demands& demands) {
   return problem.diagram.ancestors(
       unite(unite({problem.treatment}, {problem.outcome}), demands.conditions));
@@ -183,7 +200,10 @@ Layout make_layout(const Problem& problem, const Demands& demands, int anchor, b
   if (layout.covariates == earlier && !contains(members, problem.treatment)) {
     layout.covariates = unite(layout.covariates, {problem.treatment});
   }
-  order_variables(problem, kept, layout);
+  order_variables(problem, kept,
+                  contains(members, problem.treatment) &&
+                      std::isfinite(confounding_limit(problem, problem.treatment)),
+                  layout);
   std::ranges::copy_if(layout.order, std::back_inserter(layout.block),
                        [&](int variable) { return contains(members, variable); });
   layout.strata = intersect(

@@ -18,7 +18,7 @@ struct Demands {
 struct Layout {
   Diagram diagram;  ///< after lossless projections
   VariableSet covariates;
-  /// The other variables that are kept: parents first, and the treatment after its non-descendants.
+  /// The other variables that are kept: parents first, and the treatment's effects last.
   std::vector<int> order;
   std::vector<VariableSet> pillows;  ///< by variable
   std::vector<int> block;            ///< in the same order; empty if the effect needs none
@@ -37,6 +37,9 @@ struct Layout {
 
 /// Whether `child` is restricted in how it responds to `parent`, or to any parent if that is -1.
 [[nodiscard]] bool is_restricted(const Problem& problem, int child, int parent = -1);
+
+/// The tightest stated `confounding` factor on a variable; infinite if there is none.
+[[nodiscard]] double confounding_limit(const Problem& problem, int variable);
 
 /// The ancestors of the outcome and of the conditions.
 [[nodiscard]] VariableSet essential_variables(const Problem& problem, const Demands& demands);

@@ -1,5 +1,6 @@
 #include "exact/linear_program.h"
 
+#include <ClpFactorization.hpp>
 #include <ClpSimplex.hpp>
 #include <algorithm>
 #include <tuple>
@@ -37,7 +38,8 @@ struct Packed {
 
 LinearProgram::LinearProgram() : model_(std::make_unique<ClpSimplex>()) {
   model_->setLogLevel(0);
-  model_->scaling(0);  // every row is already a probability
+  model_->scaling(0);                              // every row is already a probability
+  model_->factorization()->setPersistenceFlag(1);  // or each solve allocates a megabyte
   model_->setPrimalTolerance(tolerance);
   model_->setDualTolerance(tolerance);
 }

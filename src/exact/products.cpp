@@ -227,16 +227,6 @@ void Product::linearise(const std::vector<double>& masses, std::vector<Row>& row
   }
 }
 
-double confounding_limit(const Problem& problem, int variable) {
-  double limit = infinity;
-  for (const Assumption& assumption : problem.assumptions.all) {
-    if (assumption.kind == AssumptionKind::confounding && assumption.variable == variable) {
-      limit = std::min(limit, assumption.number);
-    }
-  }
-  return limit;
-}
-
 Products make_products(const Problem& problem, const CodedSample& data, const Layout& layout,
                        Block& block) {
   const std::vector<VariableSet> causes = causes_within(layout);
@@ -250,7 +240,8 @@ Products make_products(const Problem& problem, const CodedSample& data, const La
   for (const int member : layout.block) {
     if (std::isfinite(confounding_limit(problem, member)) && layout.block.size() > 1) {
       add_confounding(problem, data, layout, member, block, products);
-      products.sufficient = products.sufficient && causes.size() == 1;
+      products.limit_is_sufficient &= std::ranges::all_of(
+          causes, [&](const VariableSet& cause) { return contains(cause, member); });
     }
   }
   return products;

@@ -35,14 +35,13 @@ struct Product {
 /// What separate hidden causes and limited confounding demand of a block's response types.
 struct Products {
   std::vector<Product> all;
-  /// Whether every distribution of types that obeys them all comes from a causal model.
+  /// Whether every distribution of types that obeys them all comes from a model of the graph...
   bool sufficient = true;
+  /// ...and from one that obeys the limit on confounding.
+  bool limit_is_sufficient = true;
 };
 
 [[nodiscard]] Products make_products(const Problem& problem, const CodedSample& data,
                                      const Layout& layout, Block& block);
-
-/// The tightest stated `confounding` factor on a variable; infinite if there is none.
-[[nodiscard]] double confounding_limit(const Problem& problem, int variable);
 
 }  // namespace acebound::exact
