@@ -24,6 +24,10 @@ dependencies:
   - r-lintr
   - r-jsonlite
   - r-generics
+  - r-future
+  - r-tibble
+  - r-remotes
   - r-knitr
   - r-rmarkdown
+  - qpdf
   - julia=1.12.*

@@ -1,0 +1,58 @@
+const Optional{T} = Union{T,Nothing}
+
+"What to fit and how. `nothing` keeps the library's default."
+struct Options
+    treatment::Optional{Name}
+    outcome::Optional{Name}
+    outcome_level::Any
+    assume::Union{AbstractString,AbstractVector,Tuple,Nothing}
+    types::Union{NamedTuple,AbstractDict,AbstractVector{<:Pair},Nothing}
+    counts::Optional{Name}
+    weights::Optional{Name}
+    cluster::Optional{Name}
+    missing::Optional{Name}
+    method::Optional{Name}
+    noise::Optional{Name}
+    seed::UInt64
+    threads::Optional{Integer}
+    max_steps::Optional{Integer}
+    time_limit::Optional{Real}
+end
+
+"A level as the library spells it."
+label(level::Bool)::String = level ? "TRUE" : "FALSE"
+label(level::Any)::String = string(level)
+
+macro set(name::Symbol, type::Symbol, value::Any)
+    setter = Symbol(:options_set_, name)
+    return esc(:(let $name = options.$name
+        isnothing($name) || @checked $setter(handle::Opaque, $value::$type)
+    end))
+end
+
+function Handle(options::Options)::Handle{:options}
+    handle = Handle{:options}()
+    @checked options_new(handle::Output)
+    @set treatment Cstring string(treatment)
+    @set outcome Cstring string(outcome)
+    @set outcome_level Cstring label(outcome_level)
+    @set counts Cstring string(counts)
+    @set weights Cstring string(weights)
+    @set cluster Cstring string(cluster)
+    @set missing Int32 choice(:missing, missing, (:bound, :drop))
+    @set method Int32 choice(:method, method, (:auto, :adversarial))
+    @set noise Int32 choice(:noise, noise, (:cause, :component))
+    @set seed UInt64 seed
+    @set threads Int32 whole(:threads, threads, Int32)
+    @set max_steps Int32 whole(:max_steps, max_steps, Int32)
+    @set time_limit Float64 time_limit
+    for text in strings(something(options.assume, ()))
+        @checked options_add_assumption(handle::Opaque, text::Cstring)
+    end
+    types = something(options.types, ())
+    for (name, type) in (types isa NamedTuple ? pairs(types) : types)
+        code = choice(:types, type, (:auto, :categorical, :ordinal, :continuous))
+        @checked options_set_type(handle::Opaque, string(name)::Cstring, code::Int32)
+    end
+    return handle
+end

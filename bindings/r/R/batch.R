@@ -1,0 +1,127 @@
+ace_batch <- function(problems, ...) {
+  shared <- list(...)
+  problems <- as_problems(problems)
+  if (!is_named_list(shared)) {
+    fail("argument", "Name each argument that the problems share, as in `data = study`.")
+  }
+  # Seeds are drawn here, in order, so that no result depends on which worker made it.
+  seeds <- draw_seeds(length(problems))
+  for (i in seq_along(problems)) {
+    problems[[i]]$seed <- problems[[i]][["seed"]] %||% shared[["seed"]] %||% seeds[i]
+  }
+  shared$progress <- shared[["progress"]] %||% FALSE
+  results <- if (requireNamespace("future", quietly = TRUE) && future::nbrOfWorkers() > 1) {
+    shared$threads <- shared[["threads"]] %||% 1
+    solve_on_workers(problems, shared)
+  } else {
+    solve_each(problems, shared)
+  }
+  names(results) <- names(problems)
+  failed <- vapply(results, batch_status, "") != "ok"
+  if (any(failed)) {
+    text <- paste(sum(failed), "of", length(failed), "problems did not end with the status ok.")
+    warning(warningCondition(text, class = c("acebound_batch_warning", "acebound_warning")))
+  }
+  structure(results, class = "acebound_batch")
+}
+
+is_named_list <- function(x) {
+  is.list(x) && !is.data.frame(x) && sum(nzchar(names(x))) == length(x)
+}
+
+as_problems <- function(problems) {
+  if (is.data.frame(problems)) {
+    columns <- lapply(problems, function(x) if (is.factor(x)) as.character(x) else x)
+    rows <- lapply(seq_len(nrow(problems)), function(i) lapply(columns, `[[`, i))
+    problems <- stats::setNames(rows, rownames(problems))
+  }
+  if (!is.list(problems) || !all(vapply(problems, is_named_list, NA))) {
+    fail(
+      "argument", "`problems` must be a list that holds a named list of arguments for each ",
+      "problem, or a data frame with a column for each argument."
+    )
+  }
+  labels <- names(problems) %||% character(length(problems))
+  names(problems) <- ifelse(nzchar(labels), labels, seq_along(problems))
+  problems
+}
+
+solve_each <- function(problems, shared) {
+  lapply(problems, function(problem) {
+    arguments <- c(problem, shared[setdiff(names(shared), names(problem))])
+    tryCatch(
+      suppressWarnings(do.call(acebound, arguments), classes = "acebound_warning"),
+      error = function(error) {
+        error$call <- NULL # it would hold a copy of the data
+        error
+      }
+    )
+  })
+}
+
+# Several chunks for each worker even out slow problems, yet the shared data travel rarely.
+solve_on_workers <- function(problems, shared) {
+  shared <- portable(shared)
+  problems <- lapply(problems, portable)
+  size <- max(1, ceiling(length(problems) / (4 * future::nbrOfWorkers())))
+  chunks <- unname(split(problems, ceiling(seq_along(problems) / size)))
+  results <- lapply(lapply(chunks, submit, shared), collect)
+  # A worker that dies takes its chunk along, so each problem of it gets a second try alone.
+  for (i in which(vapply(results, inherits, NA, "error"))) {
+    results[[i]] <- lapply(chunks[[i]], function(problem) {
+      result <- collect(submit(list(problem), shared))
+      if (inherits(result, "error")) result else result[[1]]
+    })
+  }
+  do.call(c, c(list(list()), results))
+}
+
+# A formula would take every variable of its environment to the worker.
+portable <- function(arguments) {
+  detach_formula <- function(x) if (is_formula(x)) `environment<-`(x, baseenv()) else x
+  graph <- arguments[["graph"]]
+  if (is_formula(graph)) {
+    arguments$graph <- detach_formula(graph)
+  } else if (is.list(graph) && !is.object(graph)) {
+    arguments$graph <- lapply(graph, detach_formula)
+  }
+  arguments
+}
+
+submit <- function(chunk, shared) {
+  globals <- list(solve_each = solve_each, chunk = chunk, shared = shared)
+  tryCatch(future::future(solve_each(chunk, shared), globals = globals), error = identity)
+}
+
+collect <- function(job) {
+  if (inherits(job, "error")) {
+    return(job)
+  }
+  tryCatch(future::value(job), error = function(error) {
+    # A killed fork keeps its place among the workers until its job is cancelled.
+    try(getExportedValue("future", "cancel")(job, interrupt = FALSE), silent = TRUE)
+    error
+  })
+}
+
+batch_status <- function(result) if (inherits(result, "error")) "error" else result$status
+
+as.data.frame.acebound_batch <- function(x, ...) {
+  blank <- data.frame(to = NA, lower = NA_real_, upper = NA_real_, ci_lower = NA_real_)
+  blank$ci_upper <- NA_real_
+  rows <- Map(function(problem, result) {
+    status <- batch_status(result)
+    effects <- if (status %in% c("error", "falsified")) blank else as.data.frame(result)
+    message <- if (status == "error") conditionMessage(result) else result$conclusion
+    data.frame(problem, status, effects, message)
+  }, names(x), unclass(x))
+  do.call(rbind, unname(rows)) %||% data.frame()
+}
+
+print.acebound_batch <- function(x, digits = 4, ...) {
+  rows <- as.data.frame(x)
+  print(rows[names(rows) != "message"], digits = digits, row.names = FALSE)
+  failed <- rows[rows$status != "ok", ]
+  writeLines(unique(paste0(failed$problem, ": ", failed$message, recycle0 = TRUE)))
+  invisible(x)
+}

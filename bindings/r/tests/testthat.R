@@ -1,0 +1,4 @@
+library(testthat)
+library(acebound)
+
+test_check("acebound")
