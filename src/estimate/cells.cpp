@@ -129,7 +129,9 @@ double unseen_error(const Problem& problem, const Cells& cells, const Values& le
   const Values squares = cells.totals(weights.square() / view(sample.counts));
   // As if each cell had a few more observations: at the two limits if the outcome is discrete,
   // which for no events in n trials gives about the rule of three.
-  const bool is_discrete = problem.variable(problem.outcome).is_discrete();
+  const auto outcome = view(problem.variable(problem.outcome).values);
+  const bool is_discrete =
+      problem.variable(problem.outcome).is_discrete() || (outcome == outcome[0]).all();
   const double extra = is_discrete ? 8 : 2;
   double error = (is_discrete ? limits.width() / 2 : spread) *
                  std::sqrt((squares * extra / sizes.max(extra)).sum());

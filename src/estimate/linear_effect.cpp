@@ -34,8 +34,10 @@ Eigen::MatrixXd instrument_columns(const Problem& problem, const LinearEquation&
   return columns_of(sample, codings);
 }
 
-/// The noise's mean may not bend with an instrument either. The cap keeps outliers from deciding.
-Eigen::MatrixXd bend_columns(const Sample& sample, const LinearEquation& equation) {
+/// The noise's mean may not bend with an instrument either. The controls are taken out first, as
+/// a bend in them alone leaves the slope as it is. The cap keeps outliers from deciding.
+Eigen::MatrixXd bend_columns(const Sample& sample, const LinearEquation& equation,
+                             const Eigen::MatrixXd& design) {
   std::vector<Coding> codings;
   for (const int instrument : equation.instruments) {
     const Variable& variable = sample.variables[instrument];
@@ -43,7 +45,15 @@ Eigen::MatrixXd bend_columns(const Sample& sample, const LinearEquation& equatio
       codings.emplace_back(sample, instrument);
     }
   }
-  return columns_of(sample, codings).array().square().min(6);
+  Eigen::MatrixXd columns = residuals(sample, design, columns_of(sample, codings));
+  for (auto column : columns.colwise()) {
+    column = (column.array() / std::max(deviation(sample, column), 1e-3))
+                 .square()
+                 .min(6)
+                 .matrix()
+                 .eval();
+  }
+  return columns;
 }
 
 PartialledEquation partial_out(const Problem& problem, const LinearEquation& equation,
@@ -71,7 +81,7 @@ PartialledEquation partial_out(const Problem& problem, const LinearEquation& equ
   return {.outcome = left_of((outcome - average(sample, outcome)).matrix()),
           .causes = left_of(columns_of(sample, causes)),
           .instruments = left_of(instrument_columns(problem, equation, treatment)),
-          .checks = left_of(bend_columns(sample, equation)),
+          .checks = left_of(bend_columns(sample, equation, design)),
           .controls = design.cols()};
 }
 

@@ -133,8 +133,8 @@ class SeriesFitter {
     return inverse(precision);
   }
 
-  /// Shrinks each category's mean residual by half as much as their spread suggests, since bias
-  /// costs a doubly robust estimate more than noise does.
+  /// Shrinks each category's mean residual less than their spread suggests, since bias costs a
+  /// doubly robust estimate more than noise does. Noisy odds do cost it, through their inverse.
   void update_offsets(int input) {
     Eigen::ArrayXf& offsets = series_.offsets[input];
     const std::vector<Position>& positions = design_.positions[input];
@@ -148,8 +148,11 @@ class SeriesFitter {
     const float noise =
         lesson_.logistic ? 1 : (score_.square() / lesson_.counts).sum() / sizes.sum();
     const float spread = (sizes > 0).select(pulls.square() / sizes - noise, 0).sum() / sizes.sum();
+    const float leeway = lesson_.logistic ? 2 : 16;
     const Eigen::ArrayXf steps =
-        (pulls / (sizes + 1e-6F + noise / std::max(2 * spread, 1e-6F)) - offsets).max(-3).min(3);
+        (pulls / (sizes + 1e-6F + noise / std::max(leeway * spread, 1e-6F)) - offsets)
+            .max(-3)
+            .min(3);
     offsets += steps;
     for (Eigen::Index row = 0; row < score_.size(); ++row) {
       offset_[row] += steps[positions[row].knot];

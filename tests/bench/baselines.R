@@ -58,6 +58,7 @@ for (treatment in c("x", "t")) {
 }
 
 result <- ask("x")
+stopifnot(result$status == "ok")
 plain <- lm(y ~ x + a + g, d)
 compare(
   "regression, upper limit", result$baselines$ci_upper[1],

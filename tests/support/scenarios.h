@@ -283,6 +283,23 @@ inline Scenario sites_scenario() {
           1};
 }
 
+/// Three adjustment sets and a front door, which the fit test compares.
+inline Scenario redundant_scenario(bool is_binary) {
+  return {is_binary ? "four formulas" : "four formulas, continuous treatment",
+          "Z -> X -> M -> Y; C -> {X Y}; P -> Y",
+          {"Z", "C", "P", "X", "M", "Y"},
+          [is_binary](Dice& dice) {
+            const double z = dice.normal();
+            const double c = between(dice, -1, 1);
+            const double p = dice.normal();
+            const double x =
+                is_binary ? dice.coin(logistic((2 * z) + c)) : z + c + (0.7 * dice.normal());
+            const double m = (2 * x) + dice.normal();
+            return Row{z, c, p, x, m, (0.5 * m) + std::exp(c) + std::abs(p) + dice.normal()};
+          },
+          1};
+}
+
 inline std::vector<Scenario> all_scenarios() {
   const Scenario adjusted = adjustment_scenario();
   return {adjusted,
@@ -294,6 +311,8 @@ inline std::vector<Scenario> all_scenarios() {
           dose_scenario(),
           front_door_scenario(),
           dose_front_door_scenario(),
+          redundant_scenario(true),
+          redundant_scenario(false),
           napkin_scenario(),
           rare_event_scenario(),
           instrument_scenario(1),
