@@ -11,8 +11,6 @@ constexpr double anchor_budget = 2000;
 constexpr double candidate_budget = 60000;
 constexpr int max_bins = 64;
 constexpr std::size_t max_binned_columns = 4;
-/// Multiplications, roughly, in the linear algebra of one Newton step.
-constexpr double max_solve_cost = 3e7;
 constexpr double max_candidates = 5000;
 constexpr double observations_per_multiplier = 10;
 
@@ -40,6 +38,7 @@ Groups discrete_cells(const Generator& generator, const Critic& critic, Variable
                     [&](std::size_t row) { return comparison->level[row] + 1; });
     }
   }
+  critic.products().refine(groups);
   if (const std::vector<double>& emphasis = generator.objective().emphasis; !emphasis.empty()) {
     groups.refine(2, [&](std::size_t row) { return emphasis[row] > 0 ? 1 : 0; });
   }
@@ -94,8 +93,7 @@ Arena::Arena(const Model& model, const Objective& objective, const Resolution& r
       critic_(generator_, resolution, control) {}
 
 bool Arena::is_playable() const {
-  return static_cast<double>(critic_.tile()) * critic_.tile() * critic_.size() <= max_solve_cost &&
-         generator_.candidate_count() <= max_candidates &&
+  return critic_.is_complete() && generator_.candidate_count() <= max_candidates &&
          critic_.size() * observations_per_multiplier <= model_->sample().effective_size();
 }
 
@@ -191,6 +189,7 @@ Equilibrium Arena::search(Side side, Control& control) const {
 std::array<Arena::HeldOut, 2> Arena::cross_fit(Control& control) const {
   Schedule schedule = search_schedule(false);
   schedule.temperature = held_out_temperature * scale_;
+  schedule.tolerance = 1e-4;
   std::array<HeldOut, 2> both;
   control.for_each(both.size(), [&](std::size_t side) {
     both.at(side) = cross_fit(units_.payoff.at(side), best_fit_.imbalance, schedule, control);
@@ -215,7 +214,9 @@ Arena::HeldOut Arena::cross_fit(const Eigen::VectorXd& payoff, const Eigen::Vect
       rest += folds.col(other) * (other == fold ? 0 : 1);
     }
     const Game training = critic_.game(units_, anchors_.rows, rest / std::max(rest.sum(), 1e-300));
-    start = solve(training, payoff, target, schedule, start, control).multipliers;
+    const Equilibrium trained = solve(training, payoff, target, schedule, start, control);
+    // A critic that stopped short may still remember this fold from its start, so it is dropped.
+    start = trained.multipliers * (trained.converged || fold == 0 ? 1 : 0);
     Eigen::VectorXd multipliers = start;
     critic_.centre(multipliers, training, anchors_.rows, payoff);
     const double aim = multipliers.dot(target);

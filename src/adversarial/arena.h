@@ -35,6 +35,9 @@ class Arena {
   /// or with `exact_weights` for the rows that have weight there.
   void fit(Control& control, std::span<const double> exact_weights = {});
 
+  /// Makes the critic check the separate hidden causes too. Call it before `fit`.
+  void linearise(Tangent tangent) { critic_.linearise(std::move(tangent)); }
+
   [[nodiscard]] const Anchors& anchors() const { return anchors_; }
   [[nodiscard]] const Units& units() const { return units_; }
   [[nodiscard]] const Game& game() const { return game_; }

@@ -142,14 +142,30 @@ class Pruner {
     return std::ranges::count_if(plan_.equations, &Equation::is_searched);
   }
 
-  /// The treatment's own response can copy the data under any outcome response, so it is generated
-  /// only where an assumption, such as no defiers, restricts it.
+  /// The treatment's own response can copy the data under any outcome response. It is generated
+  /// only where something restricts it: an assumption such as no defiers, or separate hidden
+  /// causes.
   void add_treatment_equation() {
+    const Diagram& diagram = plan_.diagram;
+    const int treatment = problem_->treatment;
+    VariableSet fixed;
+    bool is_apart = false;
+    for (const Equation& other : plan_.equations) {
+      const auto joins = [&](const VariableSet& cause) {
+        return contains(cause, treatment) && contains(cause, other.variable);
+      };
+      if (other.tabulated && std::ranges::none_of(diagram.hidden_causes, joins)) {
+        is_apart = true;
+        fixed = unite(fixed,
+                      diagram.ancestors(subtract(diagram.parents[other.variable], other.inputs)));
+      }
+    }
     Equation equation;
-    equation.variable = problem_->treatment;
-    equation.inputs = plan_.diagram.parents[equation.variable];
+    equation.variable = treatment;
+    equation.inputs = diagram.parents[treatment];
     std::erase_if(equation.inputs, [&](int parent) {
-      return plan_.slope(parent, equation.variable).is_whole_line();
+      return plan_.slope(parent, treatment).is_whole_line() &&
+             (!is_apart || contains(fixed, parent));
     });
     equation.tabulated = true;
     if (!equation.inputs.empty() && problem_->variable(equation.variable).is_discrete() &&
@@ -185,6 +201,28 @@ class Pruner {
         }
       }
     }
+    find_separations(twin, nodes);
+  }
+
+  /// Each response against the later responses that it is independent of.
+  void find_separations(const TwinDiagram& twin, const std::map<int, int>& nodes) {
+    for (const auto& [variable, node] : nodes) {
+      Separation separation;
+      separation.variable = variable;
+      VariableSet other_nodes;
+      for (auto other = nodes.upper_bound(variable); other != nodes.end(); ++other) {
+        const VariableSet joined = unite(other_nodes, {other->second});
+        const VariableSet given = twin.observed_ancestors(unite(joined, {node}));
+        if (setting_count(*problem_, given) < infinity && twin.separated({node}, joined, given)) {
+          other_nodes = joined;
+          separation.others.push_back(other->first);
+          separation.given = given;
+        }
+      }
+      if (!separation.others.empty()) {
+        plan_.separations.push_back(separation);
+      }
+    }
   }
 
   const Problem* problem_;
@@ -198,6 +236,16 @@ class Pruner {
 Interval Blueprint::slope(int parent, int child) const {
   const auto found = slopes.find({parent, child});
   return found == slopes.end() ? Interval{} : found->second;
+}
+
+VariableSet Blueprint::with_role(std::initializer_list<Role> roles) const {
+  VariableSet variables;
+  for (const Equation& equation : equations) {
+    if (std::ranges::find(roles, equation.role) != roles.end()) {
+      variables.push_back(equation.variable);
+    }
+  }
+  return variables;
 }
 
 const Equation* Blueprint::equation(int variable) const {

@@ -30,16 +30,25 @@ struct Equation {
   [[nodiscard]] bool is_searched() const { return role == Role::open || role == Role::coupled; }
 };
 
+/// A variable's response shares no hidden cause with those of `others`, given discrete covariates.
+struct Separation {
+  int variable = 0;
+  VariableSet others;
+  VariableSet given;
+};
+
 /// What the generator holds for one problem, after pruning, and what the critic checks.
 struct Blueprint {
   Diagram diagram;
   /// In causal order, ending with the outcome. The treatment comes first if it has one.
   std::vector<Equation> equations;
   std::vector<Independence> independences;
+  std::vector<Separation> separations;
   /// Limits on edges, carried through the mediators that were projected out.
   std::map<std::pair<int, int>, Interval> slopes;
 
   [[nodiscard]] Interval slope(int parent, int child) const;
+  [[nodiscard]] VariableSet with_role(std::initializer_list<Role> roles) const;
   /// Null if the variable is not generated.
   [[nodiscard]] const Equation* equation(int variable) const;
 };

@@ -10,8 +10,10 @@
 namespace acebound::adversarial {
 namespace {
 
-/// The most multipliers in one stratum with which discrete responses are still read jointly.
-constexpr double max_joint_size = 800;
+/// In multiplications for each Newton step, as `Layout::cost` counts them.
+constexpr double max_cost = 6e7;
+/// The most features that are read jointly.
+constexpr double max_joint_features = 300;
 
 std::string describe(const Diagram& diagram, const Independence& independence) {
   return "the response of " + diagram.list(independence.responses) + " must not depend on " +
@@ -37,67 +39,74 @@ Eigen::MatrixXd contrast_products(const Critic::Term& term, const SparseRows& co
 }  // namespace
 
 Critic::Critic(const Generator& generator, const Resolution& resolution, Control& control)
-    : sites_(&generator.sites()) {
+    : generator_(&generator) {
   const Model& model = generator.model();
   const Diagram& diagram = model.blueprint().diagram;
+  const VariableSet coupled = model.blueprint().with_role({Role::coupled});
   Term laws;
-  VariableSet coupled;
-  for (int site = 0; site < std::ssize(*sites_); ++site) {
-    if ((*sites_)[site].is_coupled) {
-      laws.sites.push_back(site);
-      coupled = unite(coupled, {(*sites_)[site].variable});
-    }
-  }
+  laws.reading = Reading(generator.sites(), coupled, false);
   laws.text = "the responses of " + diagram.list(coupled) +
               " must follow their observed law given " + diagram.names[model.problem().treatment];
   add_term(std::move(laws));
 
   for (const auto& comparer : model.comparers()) {
+    const VariableSet& responses = comparer->independence().responses;
+    const bool reads_levels = std::ranges::all_of(responses, [&](int variable) {
+      return reads_each_level(model.problem().variable(variable));
+    });
+    is_saturated_ = is_saturated_ && reads_levels && comparer->has_exact_levels() &&
+                    comparer->has_exact_strata();
     Term term;
     term.comparison = comparer->at(resolution.levels, resolution.strata, control);
     term.contrasts = contrast_count(*term.comparison);
     term.text = describe(diagram, comparer->independence());
-    bool reads_levels = true;
-    double joint_size = term.contrasts;
-    for (int site = 0; site < std::ssize(*sites_); ++site) {
-      const Site& own = (*sites_)[site];
-      if (contains(comparer->independence().responses, own.variable)) {
-        term.sites.push_back(site);
-        joint_size *= static_cast<double>(own.knots.size());
-        reads_levels = reads_levels && reads_each_level(model.problem().variable(own.variable));
-      }
+    // What is too costly is read more coarsely or left out, which can only widen the bounds.
+    term.reading = Reading(generator.sites(), responses, true);
+    if ((reads_levels || resolution.joint) && term.reading.size() <= max_joint_features &&
+        add_term(term)) {
+      continue;
     }
-    term.joint = (reads_levels || resolution.joint) && joint_size <= max_joint_size;
-    is_saturated_ = is_saturated_ && reads_levels && comparer->has_exact_levels() &&
-                    comparer->has_exact_strata();
-    add_term(std::move(term));
+    term.reading = Reading(generator.sites(), responses, false);
+    is_complete_ = add_term(term) && !resolution.joint && is_complete_;
   }
+  products_ = Products(generator, size_);
 }
 
-void Critic::add_term(Term term) {
-  term.features = feature_count(term);
+bool Critic::add_term(Term term) {
+  term.features = static_cast<int>(term.reading.size());
   term.first = size_;
-  if (term.size() > 0) {
-    size_ += term.size();
-    terms_.push_back(std::move(term));
+  if (term.size() == 0) {
+    return true;
   }
+  terms_.push_back(std::move(term));
+  Layout layout = lay_out();
+  if (layout.cost() > max_cost) {
+    terms_.pop_back();
+    return false;
+  }
+  size_ += terms_.back().size();
+  layout_ = std::move(layout);
+  return true;
 }
 
-int Critic::feature_count(const Term& term) const {
-  int count = term.joint ? 1 : 0;
-  for (const int site : term.sites) {
-    const int knots = static_cast<int>((*sites_)[site].knots.size());
-    count = term.joint ? count * knots : count + knots;
+Layout Critic::lay_out() const {
+  std::vector<Run> runs = tangent_ ? products_.runs() : std::vector<Run>();
+  for (const Term& term : terms_) {
+    const bool is_chain = term.comparison && term.comparison->propensity.size() == 0;
+    runs.push_back({.strata = term.comparison ? &term.comparison->strata : nullptr,
+                    .first = term.first,
+                    .length = term.contrasts * term.features,
+                    .tile = (is_chain ? 1 : term.contrasts) * term.features});
   }
-  return count;
+  return {runs, generator_->model().sample().rows()};
 }
 
-int Critic::block_size() const { return terms_.size() == 1 ? size_ / terms_[0].strata() : size_; }
-
-int Critic::tile() const {
-  const bool is_chain =
-      terms_.size() == 1 && terms_[0].comparison && terms_[0].comparison->propensity.size() == 0;
-  return is_chain ? terms_[0].features : block_size();
+void Critic::linearise(Tangent tangent) {
+  const bool is_first = !tangent_;
+  tangent_ = std::move(tangent);
+  if (is_first) {
+    layout_ = lay_out();
+  }
 }
 
 Critic::Contrasts Critic::contrasts(std::span<const int> rows,
@@ -113,44 +122,16 @@ Critic::Contrasts Critic::contrasts(std::span<const int> rows,
   return all;
 }
 
-/// Hat functions on each site's knots: side by side, or multiplied out if the term is joint.
-void Critic::read_features(const Term& term, const Units& units, int unit,
-                           std::vector<SparseRows::Entry>& features) const {
-  features.assign(term.joint ? 1 : 0, {.column = 0, .value = 1});
-  int before = 0;
-  for (const int site : term.sites) {
-    const std::vector<double>& knots = (*sites_)[site].knots;
-    const int count = static_cast<int>(knots.size());
-    KnotMix mix = mix_between(knots, units.responses(unit, site));
-    if (mix.right_share > 1 - 1e-9) {
-      mix = {.left = mix.left + 1, .right_share = 0};
-    }
-    if (!term.joint) {
-      features.push_back({.column = 0, .value = 1});
-    }
-    const std::size_t end = features.size();
-    for (std::size_t index = term.joint ? 0 : end - 1; index < end; ++index) {
-      const auto [column, value] = features[index];
-      const int left = (term.joint ? column * count : before) + mix.left;
-      features[index] = {.column = left, .value = value};
-      if (mix.right_share > 1e-9) {
-        features[index].value *= 1 - mix.right_share;
-        features.push_back({.column = left + 1, .value = value * mix.right_share});
-      }
-    }
-    before += count;
-  }
-}
-
-Moments Critic::moments(const Units& units, const Contrasts& contrasts, int first_anchor) const {
+Moments Critic::moments(const Units& units, std::span<const int> rows, const Contrasts& contrasts,
+                        int first_anchor) const {
   Moments moments;
   moments.first = units.first;
-  std::vector<SparseRows::Entry> features;
+  Features features;
   for (int anchor = 0; anchor < units.anchors(); ++anchor) {
     for (int unit = units.first[anchor]; unit < units.first[anchor + 1]; ++unit) {
       for (std::size_t index = 0; index < terms_.size(); ++index) {
         const Term& term = terms_[index];
-        read_features(term, units, unit, features);
+        term.reading.read(units, unit, features);
         for (const auto& [contrast, weight] : contrasts[index].row(first_anchor + anchor)) {
           for (const auto& [feature, value] : features) {
             moments.of_candidate.add(term.first + (contrast * term.features) + feature,
@@ -158,11 +139,18 @@ Moments Critic::moments(const Units& units, const Contrasts& contrasts, int firs
           }
         }
       }
+      if (tangent_) {
+        products_.add_moments(*tangent_, units, unit, rows[first_anchor + anchor],
+                              moments.of_candidate);
+      }
       moments.of_candidate.end_row();
     }
     // The laws' term comes first, so its multipliers are numbered as the laws' columns are.
     for (int column = 0; column < std::min<Eigen::Index>(units.laws.cols(), size_); ++column) {
       moments.of_anchor.add(column, units.laws(anchor, column));
+    }
+    if (tangent_) {
+      products_.add_offsets(*tangent_, rows[first_anchor + anchor], moments.of_anchor);
     }
     moments.of_anchor.end_row();
   }
@@ -173,7 +161,7 @@ Game Critic::game(const Units& units, std::span<const int> rows,
                   const Eigen::VectorXd& weights) const {
   const Contrasts all = contrasts(rows, weights);
   Game game;
-  game.moments = moments(units, all);
+  game.moments = moments(units, rows, all);
   game.weights = weights;
   for (std::size_t index = 0; index < terms_.size(); ++index) {
     const Term& term = terms_[index];
@@ -190,15 +178,10 @@ Game Critic::game(const Units& units, std::span<const int> rows,
       game.metric.end_row();
     }
   }
-  game.tile = tile();
-  const bool by_stratum = block_size() < size_;
-  for (int first = 0; first < std::max(size_, 1); first += std::max(block_size(), 1)) {
-    game.blocks.push_back({.anchors = {}, .first_multiplier = first, .multipliers = block_size()});
+  if (tangent_) {
+    products_.add_metric(*tangent_, game.metric);
   }
-  for (int anchor = 0; anchor < weights.size(); ++anchor) {
-    game.blocks[by_stratum ? terms_[0].comparison->strata.of_row[rows[anchor]] : 0]
-        .anchors.push_back(anchor);
-  }
+  game.blocks = layout_.blocks(rows);
   return game;
 }
 
@@ -217,14 +200,13 @@ void Critic::centre(Eigen::VectorXd& multipliers, const Game& game, std::span<co
         covariances[contrast] += game.weights[anchor] * value * score;
       }
     }
-    const double feature_total = term.joint ? 1 : static_cast<double>(term.sites.size());
     for (int first = 0; first < products.rows(); first += term.contrasts) {
       const Eigen::MatrixXd block = products.middleRows(first, term.contrasts);
       const Eigen::VectorXd shifts = solve_definite(block, (1e-10 * block.trace()) + 1e-300,
                                                     covariances.segment(first, term.contrasts));
       for (int contrast = 0; contrast < term.contrasts; ++contrast) {
         multipliers.segment(term.first + ((first + contrast) * term.features), term.features)
-            .array() -= shifts[contrast] / feature_total;
+            .array() -= shifts[contrast] / term.reading.group_count();
       }
     }
   }

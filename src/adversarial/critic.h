@@ -1,12 +1,16 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "adversarial/game.h"
 #include "adversarial/generator.h"
+#include "adversarial/layout.h"
+#include "adversarial/products.h"
+#include "adversarial/reading.h"
 
 namespace acebound::adversarial {
 
@@ -30,8 +34,7 @@ class Critic {
   /// feature.
   struct Term {
     std::shared_ptr<const Comparison> comparison;  ///< null for the coupled sites' laws
-    std::vector<int> sites;
-    bool joint = false;
+    Reading reading;
     int features = 0;
     int contrasts = 1;
     int first = 0;
@@ -42,16 +45,18 @@ class Critic {
   };
 
   /// A critic that sees nothing.
-  explicit Critic(const Generator& generator) : sites_(&generator.sites()) {}
+  explicit Critic(const Generator& generator) : generator_(&generator) {}
   /// The generator must have been made with the same number of knots.
   Critic(const Generator& generator, const Resolution& resolution, Control& control);
 
   [[nodiscard]] const std::vector<Term>& terms() const { return terms_; }
-  [[nodiscard]] int size() const { return size_; }
-  /// The most multipliers that have to be solved for together.
-  [[nodiscard]] int block_size() const;
-  /// As in `Game`.
-  [[nodiscard]] int tile() const;
+  [[nodiscard]] const Products& products() const { return products_; }
+  /// From now on the critic also checks the products, at this tangent.
+  void linearise(Tangent tangent);
+  [[nodiscard]] int size() const { return size_ + (tangent_ ? products_.size() : 0); }
+  [[nodiscard]] const Layout& layout() const { return layout_; }
+  /// Whether every constraint is read at the resolution asked for.
+  [[nodiscard]] bool is_complete() const { return is_complete_; }
   /// Whether no resolution could see more.
   [[nodiscard]] bool is_saturated() const { return is_saturated_; }
 
@@ -61,9 +66,9 @@ class Critic {
   [[nodiscard]] Contrasts contrasts(std::span<const int> rows,
                                     const Eigen::VectorXd& weights) const;
 
-  /// For `units` of the anchors from `first_anchor` on.
-  [[nodiscard]] Moments moments(const Units& units, const Contrasts& contrasts,
-                                int first_anchor = 0) const;
+  /// For `units` of the anchors from `first_anchor` on, among all those at `rows`.
+  [[nodiscard]] Moments moments(const Units& units, std::span<const int> rows,
+                                const Contrasts& contrasts, int first_anchor = 0) const;
   [[nodiscard]] Game game(const Units& units, std::span<const int> rows,
                           const Eigen::VectorXd& weights) const;
 
@@ -73,15 +78,18 @@ class Critic {
               const Eigen::VectorXd& payoff) const;
 
  private:
-  void add_term(Term term);
-  [[nodiscard]] int feature_count(const Term& term) const;
-  void read_features(const Term& term, const Units& units, int unit,
-                     std::vector<SparseRows::Entry>& features) const;
+  /// False if that would make the game too costly.
+  bool add_term(Term term);
+  [[nodiscard]] Layout lay_out() const;
 
-  const std::vector<Site>* sites_;
+  const Generator* generator_;
   std::vector<Term> terms_;
-  int size_ = 0;
+  int size_ = 0;  ///< of the terms
   bool is_saturated_ = true;
+  bool is_complete_ = true;
+  Layout layout_;
+  Products products_;
+  std::optional<Tangent> tangent_;
 };
 
 }  // namespace acebound::adversarial

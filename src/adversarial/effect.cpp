@@ -92,13 +92,16 @@ Interval possible_values(const Model& model, const Query& query, double to) {
   if (query.kind == QueryKind::mean) {
     return limits;
   }
+  if (to == query.from) {
+    const double none = query.kind == QueryKind::ratio ? 1 : 0;
+    return {.low = none, .high = none};
+  }
   if (query.kind == QueryKind::ratio) {
     return {.low = limits.low >= 0 ? 0 : -infinity};
   }
   Interval possible{.low = -limits.width(), .high = limits.width()};
   const Equation& last = model.blueprint().equations.back();
-  if (last.role == Role::open && last.inputs == VariableSet{problem.treatment} &&
-      to != query.from) {
+  if (last.role == Role::open && last.inputs == VariableSet{problem.treatment}) {
     const Interval slope = model.blueprint().slope(problem.treatment, problem.outcome);
     const auto [low, high] =
         std::minmax({slope.low * (to - query.from), slope.high * (to - query.from)});

@@ -7,16 +7,6 @@
 namespace acebound::adversarial {
 namespace {
 
-VariableSet with_role(const Blueprint& blueprint, std::initializer_list<Role> roles) {
-  VariableSet variables;
-  for (const Equation& equation : blueprint.equations) {
-    if (std::ranges::find(roles, equation.role) != roles.end()) {
-      variables.push_back(equation.variable);
-    }
-  }
-  return variables;
-}
-
 bool is_unused(const Model& model, const Assumption& assumption) {
   const Problem& problem = model.problem();
   const Equation* equation = model.blueprint().equation(assumption.variable);
@@ -58,15 +48,20 @@ std::string explain(const Model& model) {
               (before + blueprint.diagram.list(variables)) + after;
     }
   };
-  add(with_role(blueprint, {Role::open, Role::coupled}), "generated each unit's response of ", "");
+  add(blueprint.with_role({Role::open, Role::coupled}), "generated each unit's response of ", "");
   VariableSet instruments;
   for (const Independence& independence : blueprint.independences) {
     instruments = unite(instruments, independence.instruments);
   }
   add(instruments, "kept those responses independent of ", "");
-  add(with_role(blueprint, {Role::coupled}), "held ", " to the law that the data identify");
-  add(with_role(blueprint, {Role::shared}), "fitted one shared function for ", "");
-  add(with_role(blueprint, {Role::frozen}), "froze the identified factor of ", "");
+  VariableSet separate;
+  for (const Separation& separation : blueprint.separations) {
+    separate = unite(separate, unite(separation.others, {separation.variable}));
+  }
+  add(separate, "gave the responses of ", " their separate hidden causes");
+  add(blueprint.with_role({Role::coupled}), "held ", " to the law that the data identify");
+  add(blueprint.with_role({Role::shared}), "fitted one shared function for ", "");
+  add(blueprint.with_role({Role::frozen}), "froze the identified factor of ", "");
   return text + ".";
 }
 

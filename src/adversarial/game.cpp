@@ -11,9 +11,8 @@ namespace acebound::adversarial {
 namespace {
 
 constexpr double cooling = 4;
-/// Newton decrements that end a stage, in temperatures for each unit of weight.
+/// As `Schedule::tolerance`, for the stages before the last.
 constexpr double stage_tolerance = 2e-2;
-constexpr double final_tolerance = 1e-6;
 /// Below this many temperatures from the best, a candidate's share is under 1e-10.
 constexpr double negligible = -23;
 
@@ -34,26 +33,44 @@ double soften(std::span<double> scores, double temperature) {
 
 class BlockSolver {
  public:
-  BlockSolver(const Game& game, const Game::Block& block, const Eigen::VectorXd& payoff,
-              const Eigen::VectorXd& target, Eigen::VectorXd& multipliers)
-      : game_(&game),
-        payoff_(&payoff),
-        base_(block.first_multiplier),
-        size_(block.multipliers),
-        all_multipliers_(&multipliers),
-        multipliers_(multipliers.segment(base_, size_)),
-        target_(target.segment(base_, size_)),
-        metric_(size_, game.tile),
-        curvature_(size_, game.tile) {
+  /// `places` gives each multiplier's position in its block.
+  BlockSolver(const Game& game, const Game::Block& block, std::span<const int> places,
+              const Eigen::VectorXd& payoff, const Eigen::VectorXd& target,
+              const Eigen::VectorXd& multipliers)
+      : members_(block.multipliers),
+        size_(static_cast<int>(members_.size())),
+        multipliers_(multipliers(members_)),
+        target_(target(members_)),
+        tiled_metric_(size_, block.tile),
+        curvature_(size_, block.tile) {
+    const auto copy_row = [&](const SparseRows& from, int row, SparseRows& to) {
+      for (const auto& [column, value] : from.row(row)) {
+        to.add(places[column], value);
+      }
+      to.end_row();
+    };
     for (int row = 0; row < size_; ++row) {
-      for (const auto& [column, value] : game.metric.row(base_ + row)) {
-        metric_(row, column - base_) = value;
+      copy_row(game.metric, members_[row], metric_);
+      for (const auto& [column, value] : metric_.row(row)) {
+        tiled_metric_(row, column) = value;
       }
     }
     first_.push_back(0);
     for (const int anchor : block.anchors) {
-      if (game.weights[anchor] > 0) {
-        add_anchor(anchor, multipliers);
+      const double weight = game.weights[anchor];
+      if (weight == 0) {
+        continue;
+      }
+      weights_.push_back(weight);
+      mass_ += weight;
+      for (int unit = game.moments.first[anchor]; unit < game.moments.first[anchor + 1]; ++unit) {
+        copy_row(game.moments.of_candidate, unit, moments_);
+        payoff_.push_back(payoff[unit]);
+        scores_.push_back(payoff[unit] + game.moments.of_candidate.dot(unit, multipliers));
+      }
+      first_.push_back(scores_.size());
+      for (const auto& [column, value] : game.moments.of_anchor.row(anchor)) {
+        target_[places[column]] += weight * value;
       }
     }
     trial_shares_.resize(scores_.size());
@@ -65,11 +82,23 @@ class BlockSolver {
     penalty_ = schedule.first_penalty;
     int steps = 0;
     bool converged = mass_ == 0;
+    Eigen::VectorXd before;
     for (std::size_t stage = 0; !converged && steps < schedule.max_steps; ++stage) {
       const bool is_last = temperature_ <= schedule.temperature && penalty_ >= schedule.penalty;
-      const double tolerance = (is_last ? final_tolerance : stage_tolerance) * temperature_ * mass_;
+      const double tolerance =
+          (is_last ? schedule.tolerance : stage_tolerance) * temperature_ * mass_;
+      // The solution is nearly linear in the temperature, so the last two stages foretell this one.
+      const Eigen::VectorXd reached = multipliers_;
       value_ = evaluate(Eigen::VectorXd::Zero(size_), {}, 0);
       std::swap(shares_, trial_shares_);
+      if (stage > 1) {
+        const Eigen::VectorXd step = (reached - before) / cooling;
+        const std::vector<double> moves = moves_of(step);
+        if (const double value = evaluate(step, moves, 1); value < value_) {
+          advance(step, moves, 1, value);
+        }
+      }
+      before = reached;
       bool settled = false;
       for (; !settled && steps < schedule.max_steps; ++steps) {
         control.checkpoint();
@@ -92,28 +121,11 @@ class BlockSolver {
   }
 
  private:
-  void add_anchor(int anchor, const Eigen::VectorXd& multipliers) {
-    const Moments& moments = game_->moments;
-    const double weight = game_->weights[anchor];
-    weights_.push_back(weight);
-    mass_ += weight;
-    for (int unit = moments.first[anchor]; unit < moments.first[anchor + 1]; ++unit) {
-      units_.push_back(unit);
-      scores_.push_back((*payoff_)[unit] + moments.of_candidate.dot(unit, multipliers));
-    }
-    first_.push_back(units_.size());
-    for (const auto& [column, value] : moments.of_anchor.row(anchor)) {
-      target_[column - base_] += weight * value;
-    }
-  }
-
   /// The metric times a vector of this block's multipliers.
   [[nodiscard]] Eigen::VectorXd measured(const Eigen::VectorXd& vector) const {
     Eigen::VectorXd product = Eigen::VectorXd::Zero(size_);
     for (int row = 0; row < size_; ++row) {
-      for (const auto& [column, value] : game_->metric.row(base_ + row)) {
-        product[row] += value * vector[column - base_];
-      }
+      product[row] = metric_.dot(row, vector);
     }
     return product;
   }
@@ -142,7 +154,7 @@ class BlockSolver {
   Eigen::VectorXd imbalance(Banded* curvature) const {
     Eigen::VectorXd total = -target_;
     std::vector<double> means(size_);
-    std::vector<bool> seen(size_);
+    std::vector<char> seen(size_);
     std::vector<SparseRows::Entry> mean;
     for (std::size_t anchor = 0; anchor < weights_.size(); ++anchor) {
       const double scale = weights_[anchor] / temperature_;
@@ -154,22 +166,22 @@ class BlockSolver {
         if (shares[index] == 0) {
           continue;
         }
-        const auto entries = game_->moments.of_candidate.row(units_[first_[anchor] + index]);
+        const auto entries = moments_.row(static_cast<int>(first_[anchor] + index));
         for (const auto& [column, value] : entries) {
-          if (!seen[column - base_]) {
-            seen[column - base_] = true;
+          if (seen[column] == 0) {
+            seen[column] = 1;
             mean.push_back({.column = column, .value = 0});
           }
-          means[column - base_] += shares[index] * value;
+          means[column] += shares[index] * value;
         }
         if (is_mixed) {
           add_square(*curvature, entries, scale * shares[index]);
         }
       }
       for (auto& [column, value] : mean) {
-        value = std::exchange(means[column - base_], 0);
-        seen[column - base_] = false;
-        total[column - base_] += weights_[anchor] * value;
+        value = std::exchange(means[column], 0);
+        seen[column] = 0;
+        total[column] += weights_[anchor] * value;
       }
       if (is_mixed) {
         add_square(*curvature, mean, -scale);
@@ -179,38 +191,49 @@ class BlockSolver {
   }
 
   /// No column may occur twice in `entries`.
-  void add_square(Banded& matrix, std::span<const SparseRows::Entry> entries, double factor) const {
+  static void add_square(Banded& matrix, std::span<const SparseRows::Entry> entries,
+                         double factor) {
     for (std::size_t index = 0; index < entries.size(); ++index) {
-      const int own = entries[index].column - base_;
+      const int own = entries[index].column;
       const double scaled = factor * entries[index].value;
       for (const auto& [column, value] : entries.first(index + 1)) {
-        matrix(own, column - base_) += scaled * value;
+        matrix(own, column) += scaled * value;
       }
     }
   }
 
+  [[nodiscard]] std::vector<double> moves_of(const Eigen::VectorXd& step) const {
+    std::vector<double> moves(scores_.size());
+    for (int unit = 0; unit < moments_.rows(); ++unit) {
+      moves[unit] = moments_.dot(unit, step);
+    }
+    return moves;
+  }
+
+  /// Moves to the point that was last evaluated.
+  void advance(const Eigen::VectorXd& step, std::span<const double> moves, double length,
+               double value) {
+    multipliers_ += length * step;
+    for (std::size_t unit = 0; unit < moves.size(); ++unit) {
+      scores_[unit] += length * moves[unit];
+    }
+    value_ = value;
+    std::swap(shares_, trial_shares_);
+  }
+
   /// Takes one damped step and returns the Newton decrement from before it.
   double newton_step() {
-    curvature_.assign_scaled(metric_, 1 / penalty_);
+    curvature_.assign_scaled(tiled_metric_, 1 / penalty_);
     const Eigen::VectorXd gradient = imbalance(&curvature_) + measured(multipliers_) / penalty_;
     const Eigen::VectorXd step = -curvature_.solve(1e-9 * mass_ / penalty_, gradient);
     const double decrement = -gradient.dot(step);
 
-    all_multipliers_->segment(base_, size_) = step;  // the rows index the whole vector
-    std::vector<double> moves(units_.size());
-    std::ranges::transform(units_, moves.begin(), [&](int unit) {
-      return game_->moments.of_candidate.dot(unit, *all_multipliers_);
-    });
+    const std::vector<double> moves = moves_of(step);
     for (double length = 1; length > 1e-12;) {
       const double value = evaluate(step, moves, length);
       const double excess = value - value_ + (length * decrement);
       if (excess <= 0.9 * length * decrement) {
-        multipliers_ += length * step;
-        for (std::size_t unit = 0; unit < moves.size(); ++unit) {
-          scores_[unit] += length * moves[unit];
-        }
-        value_ = value;
-        std::swap(shares_, trial_shares_);
+        advance(step, moves, length, value);
         break;
       }
       // The minimum of the parabola through what is known, kept within reason.
@@ -223,7 +246,7 @@ class BlockSolver {
     double mean = 0;
     for (std::size_t anchor = 0; anchor < weights_.size(); ++anchor) {
       for (std::size_t unit = first_[anchor]; unit < first_[anchor + 1]; ++unit) {
-        mean += weights_[anchor] * shares_[unit] * (*payoff_)[units_[unit]];
+        mean += weights_[anchor] * shares_[unit] * payoff_[unit];
       }
     }
     return mean;
@@ -231,10 +254,10 @@ class BlockSolver {
 
   void report(Equilibrium& result) const {
     result.payoff += mean_payoff();
-    all_multipliers_->segment(base_, size_) = multipliers_;
+    result.multipliers(members_) = multipliers_;
     const Eigen::VectorXd left = imbalance(nullptr);
-    result.imbalance.segment(base_, size_) = left;
-    result.misfit += left.dot(metric_.solve(1e-9 * mass_, left));
+    result.imbalance(members_) = left;
+    result.misfit += left.dot(tiled_metric_.solve(1e-9 * mass_, left));
     for (std::size_t anchor = 0; anchor < weights_.size(); ++anchor) {
       const double best =
           *std::max_element(&scores_[first_[anchor]], scores_.data() + first_[anchor + 1]);
@@ -244,18 +267,17 @@ class BlockSolver {
     }
   }
 
-  const Game* game_;
-  const Eigen::VectorXd* payoff_;
-  int base_;
+  std::span<const int> members_;
   int size_;
-  Eigen::VectorXd* all_multipliers_;
   Eigen::VectorXd multipliers_;
   Eigen::VectorXd target_;  ///< with the anchors' own moments moved into it
-  Banded metric_;
+  SparseRows metric_;
+  Banded tiled_metric_;
   Banded curvature_;
   std::vector<double> weights_;  ///< of the anchors that have any
   std::vector<std::size_t> first_;
-  std::vector<int> units_;
+  SparseRows moments_;
+  std::vector<double> payoff_;
   std::vector<double> scores_;
   std::vector<double> shares_;
   std::vector<double> trial_shares_;
@@ -294,8 +316,13 @@ Equilibrium solve(const Game& game, const Eigen::VectorXd& payoff, const Eigen::
   Equilibrium result;
   result.multipliers = std::move(start);
   result.imbalance = Eigen::VectorXd::Zero(target.size());
+  std::vector<int> places(target.size());
   for (const Game::Block& block : game.blocks) {
-    BlockSolver(game, block, payoff, target, result.multipliers).run(schedule, result, control);
+    for (int place = 0; place < std::ssize(block.multipliers); ++place) {
+      places[block.multipliers[place]] = place;
+    }
+    BlockSolver(game, block, places, payoff, target, result.multipliers)
+        .run(schedule, result, control);
   }
   return result;
 }

@@ -58,15 +58,14 @@ struct Game {
   /// Anchors and multipliers that have no bearing on any others.
   struct Block {
     std::vector<int> anchors;
-    int first_multiplier = 0;
-    int multipliers = 0;
+    std::vector<int> multipliers;
+    /// No anchor joins multipliers beyond neighbouring tiles of this length.
+    int tile = 0;
   };
   Moments moments;
   Eigen::VectorXd weights;  ///< by anchor
   SparseRows metric;
   std::vector<Block> blocks;
-  /// No anchor joins multipliers beyond neighbouring runs of this length within its block.
-  int tile = 0;
 };
 
 /// The temperature falls, and the penalty rises, in stages to these final values.
@@ -76,6 +75,8 @@ struct Schedule {
   double first_penalty = 0;
   double penalty = 0;
   int max_steps = 0;
+  /// The Newton decrement that ends the last stage, in temperatures for each unit of weight.
+  double tolerance = 1e-6;
 };
 
 struct Equilibrium {

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <set>
 
+#include "adversarial/tangent_search.h"
+
 namespace acebound::adversarial {
 namespace {
 
@@ -13,6 +15,8 @@ constexpr double least_gain = 1.5e-3;
 constexpr int patience = 2;
 /// In standard errors; see `cautious`.
 constexpr double caution = 3;
+constexpr int max_knots = 17;
+constexpr int max_joint_knots = 9;
 constexpr int max_levels = 32;
 constexpr int max_strata = 256;
 
@@ -46,11 +50,12 @@ bool more_levels(const Model& model, Resolution& resolution) {
 
 bool more_knots(const Model& model, Resolution& resolution) {
   resolution.knots = (2 * resolution.knots) - 1;
-  return reads_knots(model);
+  return resolution.knots <= (resolution.joint ? max_joint_knots : max_knots) && reads_knots(model);
 }
 
 bool read_jointly(const Model& model, Resolution& resolution) {
-  return !std::exchange(resolution.joint, true) && reads_knots(model);
+  return !std::exchange(resolution.joint, true) && resolution.knots <= max_joint_knots &&
+         reads_knots(model);
 }
 
 class Climber {
@@ -66,10 +71,33 @@ class Climber {
         rose = follow(refine) || rose;
       }
     }
+    if (!model_->blueprint().separations.empty()) {
+      separate_causes();
+    }
     return ladder_;
   }
 
  private:
+  /// The last rung. Where it fails, the bounds stay those of merged causes, which are valid.
+  void separate_causes() {
+    const std::shared_ptr<const Arena> relaxed = ladder_.best.back().arena;
+    const auto tangents = find_tangents(*relaxed, *control_);
+    for (std::size_t side = 0; side < sides.size(); ++side) {
+      if (const std::optional<Tangent>& tangent = tangents.at(side)) {
+        const auto arena =
+            std::make_shared<Arena>(*model_, *objective_, relaxed->resolution(), *control_);
+        // Free of its tether, the generator shows whether any direction still leads outwards.
+        arena->linearise({.laws = tangent->laws, .stiffness = 0});
+        arena->fit(*control_);
+        const Arena::HeldOut held_out = arena->cross_fit(*control_).at(side);
+        Ladder::Rung& best = ladder_.best.at(side);
+        if (arena->critic().is_saturated() || cautious(held_out) < cautious(best.held_out)) {
+          best = {.arena = arena, .tangent = tangent, .held_out = held_out};
+        }
+      }
+    }
+  }
+
   bool follow(Refinement refine) {
     bool rose = false;
     Resolution trial = current_;
@@ -106,7 +134,7 @@ class Climber {
       Ladder::Rung& best = ladder_.best.at(side);
       if (!best.arena ||
           cautious(held_out.at(side)) < cautious(best.held_out) - (least_gain * arena->scale())) {
-        best = {.arena = arena, .held_out = held_out.at(side)};
+        best = {.arena = arena, .tangent = {}, .held_out = held_out.at(side)};
         tightens = true;
       }
     }

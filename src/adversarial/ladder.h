@@ -2,6 +2,7 @@
 
 #include <array>
 #include <memory>
+#include <optional>
 
 #include "adversarial/arena.h"
 
@@ -11,6 +12,7 @@ namespace acebound::adversarial {
 struct Ladder {
   struct Rung {
     std::shared_ptr<const Arena> arena;
+    std::optional<Tangent> tangent;
     Arena::HeldOut held_out;  ///< empty if the critic checks only identified laws
   };
   /// By side: the critic that gave the tightest bound on rows it had not seen.

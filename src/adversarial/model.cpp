@@ -47,8 +47,8 @@ Model::Model(const Problem& problem, const VariableSet& conditioned, Control& co
 }
 
 bool Model::has_constraints() const {
-  return !comparers_.empty() ||
-         std::ranges::count(blueprint_.equations, Role::coupled, &Equation::role) > 0;
+  return !comparers_.empty() || !blueprint_.separations.empty() ||
+         !blueprint_.with_role({Role::coupled}).empty();
 }
 
 bool Model::fit_mechanisms(VariableSet& unpinned, Control& control) {

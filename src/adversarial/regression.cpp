@@ -58,7 +58,8 @@ Regression::Regression(const Problem& problem, VariableSet variables, Network ne
     strength_ = unexplained > 0 ? size * (1 - unexplained) / unexplained / (spare + 1) : infinity;
   }
   output_weights_ = sensitivity_.t().mm(zy);
-  whitening_ = whitening_ / std::sqrt(size);
+  // Where the ridge is at its floor, an empty cell must still count as less than one observation.
+  whitening_ = whitening_ / std::sqrt(std::min(size, 1e-6 / ridge));
   if (!instruments_) {
     mean_squared_error_ = std::max(yy - (output_weights_ * zy).sum().item<double>(), 0.0);
   }

@@ -52,7 +52,7 @@ class Scorer {
     const Units units =
         generator_->propose(std::span(anchors_.rows).subspan(first, count), &pull_back);
     const int offset = static_cast<int>(first);
-    const Moments moments = critic_->moments(units, contrasts_, offset);
+    const Moments moments = critic_->moments(units, anchors_.rows, contrasts_, offset);
     const Eigen::VectorXd weights = weights_.segment(offset, units.anchors());
     const std::vector<double>& emphasis = generator_->objective().emphasis;
     for (std::size_t index = 0; index < sums.size(); ++index) {

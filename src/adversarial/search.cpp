@@ -85,6 +85,7 @@ void finish(const Ladder& ladder, const Arena& arena, Bounds& bounds, Control& c
     bound.best = estimate(side, scores[2 * index], arena.critic().is_saturated());
     bound.unaided = estimate(side, scores[(2 * index) + 1], true);
     bound.resolution = arena.resolution();
+    bound.tangent = ladder.best.at(index_of(side)).tangent;
     if (sign_of(side) * (bound.best.value - bound.unaided.value) > 0) {
       bound.best.value = bound.unaided.value;
     }

@@ -24,6 +24,7 @@ struct Bound {
   Estimate unaided;  ///< with no critic: what the range and the frozen factors alone give
   SearchReport report;
   std::optional<Resolution> resolution;  ///< of the critic behind `best`, if there is one
+  std::optional<Tangent> tangent;
 };
 
 struct Bounds {

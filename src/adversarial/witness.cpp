@@ -99,6 +99,9 @@ Witness draw(const Problem& problem, const Query& query, Side side, std::size_t 
   const double most_rows = max_witness_candidates / arena.generator().candidate_count();
   const std::vector<double> weights =
       thin(model.sample().weights, static_cast<std::size_t>(std::max(most_rows, min_witness_rows)));
+  if (bound.tangent) {
+    arena.linearise(*bound.tangent);
+  }
   arena.fit(control, weights);
   const Eigen::VectorXd shares = arena.game().moments.best_response(
       arena.units().payoff.at(index_of(side)), arena.search(side, control).multipliers,

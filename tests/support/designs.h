@@ -89,8 +89,8 @@ inline Design threshold_design(const Threshold& shape, Dice& dice) {
     drawn.least = logistic(low + shift);
     drawn.most = logistic(high + shift);
     const auto outcome = [&](double treatment) {
-      const double level = logistic((effect * treatment) + (confounding * (drawn.resistance - 0.5)) +
-                                    shift + own.normal());
+      const double level = logistic(
+          (effect * treatment) + (confounding * (drawn.resistance - 0.5)) + shift + own.normal());
       return shape.binary_outcome ? own.coin(level) : std::pow(level, skew);
     };
     drawn.untreated = shape.truth_at_bound && drawn.resistance < drawn.least ? 1 : outcome(0);
@@ -110,7 +110,8 @@ inline Design threshold_design(const Threshold& shape, Dice& dice) {
     const Person drawn = person(own);
     const double first = shape.covariates > 0 ? drawn.covariates[0] : 0;
     const double z = shape.continuous_instrument ? own.uniform() : own.coin(logistic(first / 2));
-    // The instrument's direction turns with the first covariate, and its pull levels off at the ends.
+    // The instrument's direction turns with the first covariate, and its pull levels off at the
+    // ends.
     const double push = shape.covariates > 0 && first > turn ? 1 - z : z;
     const double eased = (1 - std::cos(std::numbers::pi * push)) / 2;
     const double x = drawn.resistance < std::lerp(drawn.least, drawn.most, eased) ? 1 : 0;
@@ -157,7 +158,9 @@ inline Design five_variable_design(bool is_linear, Dice& dice) {
   const double wave = is_linear ? 0 : between(dice, -1, 1);
   const double slope = between(dice, 0.3, 1);
   const double confounding = between(dice, 0.1, 1);
-  const auto response = [=](double x) { return (slope * x) + (curve * x * x) + (wave * std::sin(x)); };
+  const auto response = [=](double x) {
+    return (slope * x) + (curve * x * x) + (wave * std::sin(x));
+  };
   Design design;
   design.graph = "Z -> X -> W -> Y; V -> Y; X <-> V; W <-> V";
   design.names = {"Z", "X", "W", "V", "Y"};
