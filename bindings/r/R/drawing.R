@@ -1,8 +1,10 @@
-# From the Okabe-Ito palette, which colour-blind readers can tell apart.
-inks <- list(bounds = "#0072B2", interval = "#BFDDF0", accent = "#D55E00", text = "grey30")
+# Lines differ in their dashes too, so that no plot relies on colour alone.
+inks <- list(
+  bounds = "#0072B2", band = "#8CC4EA", interval = "#CFE6F5", accent = "#D55E00", text = "grey30"
+)
 
 baseline_inks <- function(methods) {
-  c("#D55E00", "#E69F00", "#CC79A7", "#009E73")[match(methods, unique(methods))]
+  c("#D55E00", "#7B3294", "#006D44")[match(methods, unique(methods))]
 }
 
 no_effect <- function(x) switch(x$query, mean = NULL, ratio = 1, 0)
@@ -42,17 +44,17 @@ top_legend <- function(labels, ...) {
   draw(0.85 * min(1, 1.1 * diff(box[1:2]) / draw(0.85, FALSE)$rect$w), TRUE)
 }
 
-draw_key <- function(x, lines = NULL, colours = NULL, types = NULL) {
+draw_key <- function(x, lines = NULL, colours = NULL, types = NULL, fill = inks$band) {
   top_legend(
     paste0(c("bounds", paste0(100 * x$level, "% interval"), lines), "  "),
-    col = c(inks$bounds, inks$interval, colours), lty = c(NA, NA, types), lwd = 2,
+    col = c(fill, inks$interval, colours), lty = c(NA, NA, types), lwd = 2,
     pch = c(15, 15, rep(NA, length(lines))), pt.cex = 1.8, seg.len = if (length(lines)) 2 else 1
   )
 }
 
 # One horizontal bar for each row's bounds, over a paler one for its confidence interval.
 draw_bars <- function(rows, x, caption, dots) {
-  label <- vapply(strwrap(rows$label, 32, simplify = FALSE), paste, "", collapse = "\n")
+  label <- vapply(strwrap(rows$label, 40, simplify = FALSE), paste, "", collapse = "\n")
   limits <- span(rows[interval_columns], no_effect(x))
   numbers <- bounds_text(rows, limits)
   width <- function(text) max(graphics::strwidth(text, "inches", cex = 0.85)) + 0.35
@@ -83,13 +85,13 @@ draw_bars <- function(rows, x, caption, dots) {
   for (height in at[is.na(rows$lower)]) {
     graphics::text(mean(edges), height, "contradicted by the data", cex = 0.85, col = inks$accent)
   }
-  draw_key(x)
+  draw_key(x, fill = inks$bounds)
 }
 
 draw_arrows <- function(edge, heights, direction) {
   for (height in heights) {
-    tip <- edge + direction * graphics::xinch(0.15)
-    graphics::arrows(edge, height, tip, height, 0.08, col = inks$text, lwd = 2, xpd = NA)
+    tip <- edge + direction * graphics::xinch(0.1)
+    graphics::arrows(edge, height, tip, height, 0.06, col = inks$text, lwd = 2, xpd = NA)
   }
 }
 
@@ -115,7 +117,7 @@ draw_band <- function(at, rows, x, defaults, dots, also = NULL) {
     )
     graphics::polygon(
       across, c(ends$lower[run], rev(ends$upper[run])),
-      col = grDevices::adjustcolor(inks$bounds, 0.65), border = inks$bounds, lwd = 2
+      col = inks$band, border = inks$bounds, lwd = 2
     )
   }
   # Only these points were computed; the band joins them with straight lines.

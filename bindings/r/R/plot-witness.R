@@ -8,7 +8,7 @@ plot.acebound_witness <- function(x, data = NULL, ...) {
   data <- as.list(data)
   mass <- Reduce(`*`, data[intersect(about$mass, names(data))], rep(1, length(data[[roles[1]]])))
   axes <- lapply(roles, function(name) shared_axis(data[[name]], x[[name]], name))
-  before <- side_by_side(3, mar = c(4.1, 4.1, 3, 0.6), cex = 0.85)
+  before <- side_by_side(3, mar = c(4.4, 4.1, 3, 0.6), cex = 0.85)
   on.exit(graphics::par(before))
   draw_joint(axes, "data", mass, inks$text, list(main = "Data"), list(...))
   title <- list(main = paste0("Witness (", about$side, ")"))

@@ -11,6 +11,6 @@ ace_simulate <- function(rows = 2000) {
     age, sex, offer, dose,
     strength = untreated + 0.5 * dose,
     exercises,
-    fitness = untreated + 1.5 * exercises
+    fitness = untreated + 0.5 * exercises
   )
 }

@@ -17,7 +17,7 @@ A data frame:
 \item{offer}{1 for those randomly offered a free supplement, which raises their dose.}
 \item{dose, strength}{A continuous treatment and its outcome. The true effect is 0.5 a unit.}
 \item{exercises, fitness}{A binary treatment with no instrument, and its outcome. The true effect is
-  1.5.}
+  0.5 too.}
 }
 \examples{
 set.seed(1)

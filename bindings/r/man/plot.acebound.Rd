@@ -2,7 +2,7 @@
 \alias{plot.acebound}
 \title{Plot Bounds}
 \description{
-Draws the bounds in dark blue and their confidence interval in pale blue. An infinite end runs to
+Draws the bounds in blue and their confidence interval in a paler blue. An infinite end runs to
 the edge of the plot.
 }
 \usage{
