@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <limits>
 
 #include "data/csv.h"
 #include "handles.h"
@@ -20,6 +21,19 @@ acebound_status add_column(acebound_table* table, const char* name, acebound_typ
     Column column = make(require_text(name, "name"));
     column.type = decode_type(type);
     contents.add(std::move(column));
+  });
+}
+
+template <typename Integer>
+acebound_status add_integers(acebound_table* table, const char* name, const Integer* values,
+                             size_t rows, acebound_type type) {
+  return add_column(table, name, type, [&](std::string column) {
+    const auto integers = require_array(values, rows, "values");
+    std::vector<double> numbers(rows);
+    std::ranges::transform(integers, numbers.begin(), [](Integer value) {
+      return value == std::numeric_limits<Integer>::min() ? absent : static_cast<double>(value);
+    });
+    return numeric_column(std::move(column), std::move(numbers));
   });
 }
 
@@ -49,6 +63,16 @@ acebound_status acebound_table_add_numbers(acebound_table* table, const char* na
     const auto numbers = require_array(values, rows, "values");
     return numeric_column(std::move(column), {numbers.begin(), numbers.end()});
   });
+}
+
+acebound_status acebound_table_add_int32(acebound_table* table, const char* name,
+                                         const int32_t* values, size_t rows, acebound_type type) {
+  return add_integers(table, name, values, rows, type);
+}
+
+acebound_status acebound_table_add_int64(acebound_table* table, const char* name,
+                                         const int64_t* values, size_t rows, acebound_type type) {
+  return add_integers(table, name, values, rows, type);
 }
 
 acebound_status acebound_table_add_text(acebound_table* table, const char* name,

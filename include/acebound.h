@@ -433,6 +433,26 @@ void acebound_table_free(acebound_table* table);
 acebound_status acebound_table_add_numbers(acebound_table* table, const char* name,
                                            const double* values, size_t rows, acebound_type type);
 
+/** Adds a column of 32-bit integers, as acebound_table_add_numbers() would the nearest doubles.
+ *  @param table The table to change.
+ *  @param name The column's name.
+ *  @param values `INT32_MIN` marks a missing value.
+ *  @param rows The length of `values`.
+ *  @param type The column's type, or #ACEBOUND_TYPE_AUTO.
+ *  @retval ACEBOUND_ERROR_DATA The name is taken, or other columns have another length. */
+acebound_status acebound_table_add_int32(acebound_table* table, const char* name,
+                                         const int32_t* values, size_t rows, acebound_type type);
+
+/** Adds a column of 64-bit integers, as acebound_table_add_numbers() would the nearest doubles.
+ *  @param table The table to change.
+ *  @param name The column's name.
+ *  @param values `INT64_MIN` marks a missing value.
+ *  @param rows The length of `values`.
+ *  @param type The column's type, or #ACEBOUND_TYPE_AUTO.
+ *  @retval ACEBOUND_ERROR_DATA The name is taken, or other columns have another length. */
+acebound_status acebound_table_add_int64(acebound_table* table, const char* name,
+                                         const int64_t* values, size_t rows, acebound_type type);
+
 /** Adds a column of strings.
  *  @param table The table to change.
  *  @param name The column's name.

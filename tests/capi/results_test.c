@@ -108,6 +108,25 @@ TEST(coded_text_reads_as_the_text_that_it_spells) {
   release(&work);
 }
 
+TEST(the_least_integer_is_a_missing_value) {
+  analysis work = prepare_counts(bow);
+  const int32_t narrow[] = {0, 1, INT32_MIN, 1};
+  const int64_t wide[] = {0, 1, INT64_MIN, 1};
+  assert_fails(acebound_table_add_int32(work.table, "narrow", NULL, 4, 0), ARGUMENT, "NULL");
+  assert_ok(acebound_table_add_int32(work.table, "narrow", narrow, 4, ACEBOUND_TYPE_AUTO));
+  assert_ok(acebound_table_add_int64(work.table, "wide", wide, 4, ACEBOUND_TYPE_AUTO));
+  const char* const graphs[] = {"x -> narrow", "x -> wide"};
+  for (size_t index = 0; index < LENGTH(graphs); ++index) {
+    acebound_graph_free(work.graph);
+    acebound_fit_free(work.fit);
+    work.fit = NULL;
+    assert_ok(acebound_graph_parse(&work.graph, graphs[index]));
+    assert_ok(acebound_options_set_outcome(work.options, strrchr(graphs[index], ' ') + 1));
+    expect_bounds(&work, 0.6 - 0.2, 1 - 0.2);
+  }
+  release(&work);
+}
+
 TEST(a_falsified_model_has_no_bounds) {
   analysis work = prepare_counts("y -> w -> v; w <-> v");
   const double zeros[] = {0, 0, 0, 1};
@@ -228,6 +247,7 @@ int main(void) {
       cmocka_unit_test(a_graph_built_by_calls_lists_its_components),
       cmocka_unit_test(words_stay_text_in_every_output),
       cmocka_unit_test(coded_text_reads_as_the_text_that_it_spells),
+      cmocka_unit_test(the_least_integer_is_a_missing_value),
       cmocka_unit_test(a_falsified_model_has_no_bounds),
       cmocka_unit_test(an_infinite_end_is_null_in_json),
       cmocka_unit_test(each_route_names_itself_and_lists_every_frame_in_json),

@@ -6,6 +6,6 @@ export LC_ALL=C
 checkout=$(dirname "$0")/../..
 
 nm --dynamic --defined-only --format=just-symbols "$1" | sort | diff "$checkout/capi/exports.txt" -
-grep -v '^ *\(/\)\?\*' "$checkout/include/acebound.h" | grep -o 'acebound_[a-z_]*(' | tr -d '(' | sort |
+grep -v '^ *\(/\)\?\*' "$checkout/include/acebound.h" | grep -o 'acebound_[a-z0-9_]*(' | tr -d '(' | sort |
   diff "$checkout/capi/exports.txt" -
 [[ $(readelf --dynamic "$1") == *'soname: [libacebound.so.0]'* ]]
