@@ -10,8 +10,6 @@
 namespace acebound::adversarial {
 namespace {
 
-/// The most response tables that one variable may have before only the queried values are kept.
-constexpr double max_tables = 256;
 /// The most candidate units, times frozen draws, for one row before mediators are projected out.
 constexpr double max_units = 20000;
 
@@ -58,15 +56,6 @@ class Pruner {
  private:
   void reassign() {
     plan_.equations = assign_roles(*problem_, plan_.diagram, conditioned_, unpinned_);
-    for (Equation& equation : plan_.equations) {
-      equation.tabulated = equation.role == Role::open && can_tabulate(equation);
-    }
-  }
-
-  [[nodiscard]] bool can_tabulate(const Equation& equation) const {
-    const double settings = setting_count(*problem_, equation.inputs);
-    return settings <= 2 ||
-           std::pow(setting_count(*problem_, {equation.variable}), settings) <= max_tables;
   }
 
   [[nodiscard]] double unit_count(const Equation& equation) const {
@@ -169,7 +158,7 @@ class Pruner {
     });
     equation.tabulated = true;
     if (!equation.inputs.empty() && problem_->variable(equation.variable).is_discrete() &&
-        can_tabulate(equation) && unit_count() * unit_count(equation) <= max_units &&
+        can_tabulate(*problem_, equation) && unit_count() * unit_count(equation) <= max_units &&
         searched_count() > 0) {
       plan_.equations.insert(plan_.equations.begin(), equation);
     }

@@ -1,11 +1,14 @@
 #include "adversarial/roles.h"
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 #include <ranges>
 
 namespace acebound::adversarial {
 namespace {
+
+constexpr double max_tables = 256;
 
 class RoleFinder {
  public:
@@ -30,6 +33,7 @@ class RoleFinder {
         static_cast<void>((!contains(unpinned, variable) && share(equation, response)) ||
                           freeze(equation, response, equations) || couple(equation, response));
       }
+      equation.tabulated = equation.role == Role::open && can_tabulate(*problem_, equation);
       equations.push_back(equation);
     }
     std::ranges::reverse(equations);
@@ -65,11 +69,12 @@ class RoleFinder {
     if (contains(component, problem_->treatment)) {
       return variable == problem_->outcome && freeze_confounded_outcome(equation, response);
     }
-    // A frozen variable is drawn afresh, so nothing that keeps the unit's own noise may rest on it.
+    // A frozen variable is drawn afresh. A whole table can answer any draw, but a response generated
+    // at one setting cannot, and noise that the unit keeps must not lose its tie to the variable.
     const VariableSet descendants = diagram_->descendants({variable});
     const bool blocked = std::ranges::any_of(later, [&](const Equation& other) {
       const bool keeps_noise = other.role == Role::shared && other.variable != problem_->outcome;
-      return (other.is_searched() && contains(descendants, other.variable)) ||
+      return (other.is_searched() && !other.tabulated && contains(descendants, other.variable)) ||
              ((other.is_searched() || keeps_noise) && contains(component, other.variable));
     });
     if (blocked) {
@@ -143,6 +148,12 @@ class RoleFinder {
 };
 
 }  // namespace
+
+bool can_tabulate(const Problem& problem, const Equation& equation) {
+  const double settings = setting_count(problem, equation.inputs);
+  return settings <= 2 ||
+         std::pow(setting_count(problem, {equation.variable}), settings) <= max_tables;
+}
 
 std::vector<Equation> assign_roles(const Problem& problem, const Diagram& diagram,
                                    const VariableSet& conditioned, const VariableSet& unpinned) {

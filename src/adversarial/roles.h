@@ -12,4 +12,7 @@ namespace acebound::adversarial {
                                                  const VariableSet& conditioned,
                                                  const VariableSet& unpinned);
 
+/// Whether an open response has few enough settings and values to be generated as a whole table.
+[[nodiscard]] bool can_tabulate(const Problem& problem, const Equation& equation);
+
 }  // namespace acebound::adversarial
