@@ -80,7 +80,7 @@ Adjustment::Weighting Adjustment::weigh(double value, Flags group, const Values&
     weighting.leverage *= share(sample, group && !weighting.open) / sum;
   }
   weighting.unseen = unseen_error(problem_, on_covariates_.cells(), weighting.leverage);
-  weighting.opens = overlap_.opens(sample, share(sample, group && weighting.open), !uses_cells());
+  weighting.opens = overlap_.opens(problem_, share(sample, group && weighting.open), !uses_cells());
   overlap_.smallest_propensity = std::min(overlap_.smallest_propensity, chance.minCoeff());
   weighting.group = std::move(group);
   weighting.exposed = std::move(exposure.rows);

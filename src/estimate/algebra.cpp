@@ -1,5 +1,7 @@
 #include "estimate/algebra.h"
 
+#include <cmath>
+
 namespace acebound {
 
 // Goodnight's (1979) sweep operator, which leaves minus the inverse.
@@ -8,7 +10,7 @@ Eigen::MatrixXd inverse(const Eigen::MatrixXd& matrix) {
   Eigen::MatrixXd swept = matrix;
   for (Eigen::Index index = 0; index < matrix.rows(); ++index) {
     const double pivot = swept(index, index);
-    if (!(pivot > collinear * matrix(index, index) && pivot > 0)) {
+    if (!std::isnormal(pivot) || pivot <= collinear * std::abs(matrix(index, index))) {
       swept.row(index).setZero();
       swept.col(index).setZero();
       continue;

@@ -104,7 +104,7 @@ Bracket FrontDoor::mean(const Arm& arm) {
       failed += average(sample, stratum.open.select(moves.exposure_weight * stratum.chance, 0));
     }
   }
-  moves.opens = overlap_.opens(sample, failed, !with_mediators_.uses_cells());
+  moves.opens = overlap_.opens(problem_, failed, !with_mediators_.uses_cells());
   const Interval limits = finite_limits(problem_);
   Bracket bracket = point(total(arm, moves, limits.low, outcome_fits_.front()));
   if (moves.opens || outcome_fits_.size() > 1) {

@@ -13,6 +13,8 @@ constexpr double well_filled = 50;
 constexpr double fewest_in_window = 10;
 constexpr double stray_share = 0.002;
 constexpr double stray_rows = 25;
+/// Even a normal treatment, which can take any value, has tails that the sample does not reach.
+constexpr double density_tail_share = 0.02;
 
 Values cell_means(const Sample& sample, const Cells& cells, const Values& target,
                   const Flags& rows) {
@@ -73,8 +75,11 @@ Flags Regressor::is_negligible(const Values& probability, double least) const {
   return probability < (learner_ ? least : 1e-300);
 }
 
-bool Overlap::opens(const Sample& sample, double share, bool is_fitted) {
-  if (is_fitted && share <= std::min(stray_share, stray_rows / sample.effective_size())) {
+bool Overlap::opens(const Problem& problem, double share, bool is_fitted) {
+  const double strays = problem.variable(problem.treatment).is_discrete()
+                            ? std::min(stray_share, stray_rows / problem.sample->effective_size())
+                            : density_tail_share;
+  if (is_fitted && share <= strays) {
     has_strays = has_strays || share > 0;
     return false;
   }
@@ -99,7 +104,7 @@ Exposure exposure_at(const Problem& problem, double value) {
     rows.setConstant(false);
   }
   // A window is rare for everyone, so its propensities are judged against its own share.
-  const double least = std::min(least_propensity, share(sample, rows) / 20);
+  const double least = least_propensity * share(sample, rows);
   return {.rows = std::move(rows), .least_propensity = std::max(least, 1e-5)};
 }
 

@@ -60,7 +60,7 @@ struct Overlap {
 
   /// Records a share without overlap, and says whether the bounds must open for it. A few stray
   /// rows in the tail of a fitted curve widen only the confidence interval, by their worst case.
-  bool opens(const Sample& sample, double share, bool is_fitted);
+  bool opens(const Problem& problem, double share, bool is_fitted);
 };
 
 }  // namespace acebound::estimate

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <utility>
 
 namespace acebound::estimate {
@@ -166,15 +167,15 @@ Estimate TabularFormula::evaluate(const Values& target, double value) {
   const int level = problem_.variable(problem_.treatment).level_index(value);
   tables_.back().adjoints[level] = 1;
   Estimate estimate{.value = tables_.back().values[level], .scores = Values::Zero(weights.size())};
-  for (auto table = tables_.rbegin(); table != tables_.rend(); ++table) {
-    if (table->head < 0) {
-      sweep(*table, true);
+  for (Table& table : std::views::reverse(tables_)) {
+    if (table.head < 0) {
+      sweep(table, true);
       continue;
     }
-    const Cells given = rows_by(subtract(table->scope, {table->head}));
+    const Cells given = rows_by(subtract(table.scope, {table.head}));
     const Values margins = given.spread(given.totals(weights));
-    Values rates = rows_by(table->scope).spread(table->adjoints) / margins;
-    if (table->head == problem_.outcome) {
+    Values rates = rows_by(table.scope).spread(table.adjoints) / margins;
+    if (table.head == problem_.outcome) {
       estimate.unseen = std::hypot(estimate.unseen, unseen_error(problem_, given, rates));
       rates *= target;
     }

@@ -37,6 +37,24 @@ bool states_limits(const Problem& problem) {
   });
 }
 
+bool is_bare_bow(const Problem& problem) {
+  return is_fully_confounded(problem.diagram, problem.treatment, problem.outcome) &&
+         causal_paths(problem.diagram, problem.treatment, problem.outcome).size() == 2;
+}
+
+/// Whether the equations' form, which did not identify the effect, adds nothing to the closed
+/// forms.
+bool lacks_only_an_instrument(const Problem& problem, const Query& query) {
+  if (!beyond_closed_form(without(problem, is_form), query).empty()) {
+    return false;
+  }
+  const bool is_any_shared_slope =
+      is_bare_bow(problem) && problem.assumptions.form(problem.outcome) != EquationForm::free &&
+      !problem.assumptions.degree(problem.treatment, problem.outcome) &&
+      problem.limits(problem.outcome).is_whole_line() && query.kind != QueryKind::mean;
+  return is_any_shared_slope || (is_linear_throughout(problem) && !states_limits(problem));
+}
+
 void require_boundable_gaps(const Problem& problem) {
   if (problem.variable(problem.outcome).has_missing() &&
       (!problem.limits(problem.outcome).is_finite() ||
@@ -154,21 +172,15 @@ Answer Planner::bounds(const Query& query, std::optional<Answer> opened, Control
                           ".");
   }
   // The search would only find the same bounds again.
-  const bool is_bare =
-      is_fully_confounded(problem_.diagram, problem_.treatment, problem_.outcome) &&
-      causal_paths(problem_.diagram, problem_.treatment, problem_.outcome).size() == 2;
-  const bool is_final = (opened || is_bare) && beyond_closed_form(problem_, query).empty();
+  const bool is_final =
+      (opened || is_bare_bow(problem_)) && beyond_closed_form(problem_, query).empty();
   if (outer.status == Status::falsified || outer.guarantee == Guarantee::sharp || is_final) {
     return outer;
   }
-  const bool has_form_alone = beyond_closed_form(without(problem_, is_form), query).empty();
-  if (is_linear_throughout(problem_) && !opened && has_form_alone &&
-      (!states_limits(problem_) || (is_bare && query.kind == QueryKind::ace &&
-                                    problem_.limits(problem_.outcome).is_whole_line()))) {
+  if (!opened && lacks_only_an_instrument(problem_, query)) {
     outer.explanation =
-        "The equations are linear, but no instrument separates the effect from the hidden "
-        "confounding, "
-        "so only a stated slope or range limits it.";
+        "No instrument separates the effect from the hidden confounding, whatever the form of the "
+        "equations, so only a slope limit or a range bounds it.";
     return outer;
   }
   return searched(query, std::move(outer), control);

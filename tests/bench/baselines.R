@@ -1,7 +1,8 @@
 # Compares the baselines and the linear route with R's own fits, through the command.
 set.seed(1)
 n <- 2000
-d <- data.frame(a = rnorm(n), g = sample(c("p", "q", "r"), n, TRUE), u = rnorm(n), w = runif(n, 1, 3))
+d <- data.frame(a = rnorm(n), g = sample(c("p", "q", "r"), n, TRUE), u = rnorm(n))
+d$w <- runif(n, 1, 3)
 d$z <- 0.5 * d$a + rnorm(n)
 d$x <- 0.3 * d$z + d$a + (d$g == "q") + d$u + rnorm(n)
 d$t <- as.numeric(d$x > 0.5)

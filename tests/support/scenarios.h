@@ -92,6 +92,18 @@ inline Scenario dose_scenario() {
           std::sin(1.0)};
 }
 
+inline Scenario thin_tails_scenario() {
+  return {"continuous treatment, thin tails",
+          "C -> {X Y}; X -> Y",
+          {"C", "X", "Y"},
+          [](Dice& dice) {
+            const double c = dice.normal();
+            const double x = c + dice.normal();
+            return Row{c, x, x + c + (0.3 * x * c) + dice.normal()};
+          },
+          1};
+}
+
 inline Scenario front_door_scenario() {
   return {"front door",
           "C -> {X M Y}; X -> M -> Y; X <-> Y",
@@ -309,6 +321,7 @@ inline std::vector<Scenario> all_scenarios() {
           adjusted.asking("subgroup", QueryKind::ace, 2, "G == 1"),
           sites_scenario(),
           dose_scenario(),
+          thin_tails_scenario(),
           front_door_scenario(),
           dose_front_door_scenario(),
           redundant_scenario(true),
