@@ -7,6 +7,7 @@
 #include "estimate/adjustment.h"
 #include "estimate/envelope.h"
 #include "estimate/manski.h"
+#include "estimate/polynomial.h"
 #include "estimate/subgroup.h"
 #include "graph/criteria.h"
 #include "plan/intersection.h"
@@ -199,6 +200,15 @@ Answer closed_form_answer(const Problem& problem, const Query& query, Control& c
   }
   for (const MeanTrend& trend : instrument_trends(part, query)) {
     cut_by(trend_answer(part, query, trend, control), trend.name);
+    if (trend.slope.width() == 0 && has_low_degree(part, query)) {
+      Answer curves;
+      curves.effects = polynomial_effects(part, query, trend.variable, control);
+      curves.notes = {
+          "A closed form uses the polynomial's degree: each unit's curve must fit the data at low, "
+          "middle and high values of " +
+          part.diagram.names[trend.variable] + "."};
+      cut_by(curves, "the polynomial's degree");
+    }
   }
   keep_possible(answer, problem, query);
   const bool is_sharp = is_closed_form_sharp(problem, query);

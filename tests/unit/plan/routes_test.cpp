@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "estimate/baselines.h"
+#include "plan/closed_form.h"
 #include "plan/defaults.h"
 #include "plan/ladder.h"
 #include "plan/sensitivity.h"
@@ -181,6 +182,34 @@ TEST(Linear, AnImperfectInstrumentShiftsTheEstimateByItsDirectEffect) {
       assuming(leaky, {"linear(Y)", "increasing(Z -> Y)"}).answer(4000).effects.at(0).bounds;
   EXPECT_EQ(signed_only.low, -infinity);
   EXPECT_NEAR(signed_only.high, estimate, 1e-9);
+}
+
+TEST(Polynomial, AStrongInstrumentNarrowsTheBoundsAroundTheTruth) {
+  for (const int degree : {1, 2}) {
+    for (const double sign : {-1, 1}) {
+      const Scenario scenario{
+          "",
+          "Z -> X -> Y; X <-> Y",
+          {"Z", "X", "Y"},
+          [&](Dice& dice) {
+            const double z = between(dice, -1, 1);
+            const double u = between(dice, -1, 1);
+            const double x = 0.5 + (sign * z) + (0.15 * u);
+            return Row{z, x,
+                       (sign * x * (1 + (0.2 * u))) + (0.3 * (degree - 1) * x * x) + (0.2 * u)};
+          },
+          sign + (0.3 * (degree - 1)),
+          {"polynomial(X -> Y, " + std::to_string(degree) + ")"}};
+      const Problem problem = scenario.problem(scenario.columns(3000, 1));
+      Control control;
+      const Interval bounds =
+          plan::closed_form_answer(problem, scenario.query(problem), control).effects.at(0).bounds;
+      EXPECT_LT(bounds.low, scenario.truth);
+      EXPECT_GT(bounds.high, scenario.truth);
+      // Without the degree the bounds span twice the range.
+      EXPECT_LT(bounds.width(), problem.limits(problem.outcome).width());
+    }
+  }
 }
 
 TEST(Compliers, WithDefiersAllowedTheBoundsSurroundTheWaldRatio) {
