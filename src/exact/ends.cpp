@@ -34,6 +34,8 @@ double EndFinder::lower_limit(const Functional& functional, const Optimum& optim
   Margin margin = confidence_->margin(functional, question_->constraints);
   const double gap = std::max(functional.at(optimum.means) - optimum.bound, 0.0);
   margin.centre = std::min(margin.centre - gap, optimum.bound);
+  const double lean = optimum.bound - gap - margin.centre;
+  leans_inwards_ |= lean > (2 * std::sqrt(margin.variance)) + (1e-3 * size_of(functional));
   return margin.lower_limit(z_);
 }
 
@@ -76,7 +78,7 @@ End EndFinder::lowest_quotient(const Functional& numerator, const Functional& de
   double shortfall = 0;
   for (int step = 0; step < max_quotient_steps; ++step) {
     const Functional excess = numerator.plus(-quotient, denominator);
-    const double precision = negligible * size_of(excess);
+    const double precision = 10 * negligible * size_of(excess);
     const Optimum next = minimum(excess, budget.share(3));
     shortfall = next.bound < -precision ? next.bound : 0;
     if (excess.at(next.means) >= -precision || denominator.at(next.means) <= tiny ||

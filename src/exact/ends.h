@@ -23,6 +23,9 @@ class EndFinder {
   /// The lower end of `sign` times the target.
   [[nodiscard]] End lowest(const Target& target, double sign, const Budget& budget);
 
+  /// Whether some bound so far lay further inside its unbiased estimate than noise explains.
+  [[nodiscard]] bool leans_inwards() const { return leans_inwards_; }
+
  private:
   [[nodiscard]] Optimum minimum(const Functional& functional, const Budget& budget);
   [[nodiscard]] double lower_limit(const Functional& functional, const Optimum& optimum);
@@ -35,6 +38,7 @@ class EndFinder {
   const Question* question_;
   Confidence* confidence_;
   double z_;
+  bool leans_inwards_ = false;
 };
 
 }  // namespace acebound::exact

@@ -79,6 +79,11 @@ class Analysis {
       judge(low, high, loss, answer);
       control_->report(static_cast<double>(index + 1) / static_cast<double>(count));
     }
+    if (finder.leans_inwards()) {
+      answer.notes.emplace_back(
+          "Many cells hold few rows, so the estimated bounds lean inwards. The confidence interval "
+          "corrects for that; report it.");
+    }
     return answer;
   }
 
@@ -202,7 +207,7 @@ FitTest test_discrete_graph(const Problem& problem, const Query& query, Control&
   try {
     analysis.prepare();
   } catch (const Error& error) {
-    if (error.kind() != ErrorKind::limit) {
+    if (error.kind() != ErrorKind::limit || query.kind == QueryKind::late) {
       throw;
     }
     analysis.prepare_without_block();

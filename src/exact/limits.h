@@ -18,6 +18,8 @@ inline constexpr double max_side_types = 64;
 inline constexpr double max_type_pairs = 400;
 /// Pairs of them on which the search may branch.
 inline constexpr double max_branching_pairs = 128;
+/// Means that assumptions about the population put in order.
+inline constexpr double max_ordered_means = 400;
 /// Estimated solver work over all strata; a unit takes about a microsecond.
 inline constexpr double max_work = 2e7;
 

@@ -38,7 +38,8 @@ Program::Program(const Problem& problem, const CodedSample& data, Layout layout,
     return;
   }
   master_.emplace(block_->space(), control);
-  check_size(work(), max_work, "steps over all covariate strata");
+  check_size(work() * static_cast<double>(1 + question.constraints.size()), max_work,
+             "steps over all covariate strata");
   for (const Stratum& stratum : population_.strata) {
     std::vector<int>& settings = settings_.emplace_back();
     for (const Block::Branch& branch : block_->branches()) {

@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "exact/limits.h"
 #include "support/error.h"
 
 namespace acebound::exact {
@@ -175,6 +176,9 @@ void Question::add_ordering(const Problem& problem, const Assumption& assumption
   }
   demands.conditions = unite(demands.conditions, subtract({variable}, {problem.treatment}));
   const std::set<double> seen(column.values.begin(), column.values.end());
+  check_size(static_cast<double>(pieces.size() +
+                                 (seen.size() * problem.variable(problem.treatment).levels.size())),
+             max_ordered_means, "means to honour " + assumption.text);
   for (int level = 0; level < std::ssize(problem.variable(problem.treatment).levels); ++level) {
     std::optional<Functional> previous;
     for (const double value : seen) {

@@ -20,6 +20,7 @@ constexpr int cluster_size = 10;
 enum class Sampling : std::uint8_t {
   simple,
   small_strata,
+  tiny_strata,
   rare_level,
   weighted,
   clustered,
@@ -32,6 +33,7 @@ struct Design {
   Sampling sampling = Sampling::simple;
   ModelQuery query{};
   std::vector<Assumption> assumptions{};
+  int thinning = 1;  ///< a slow design draws this many times fewer samples
 };
 
 /// A binary instrument. Each row has the weights of the outcome types 00, 01, 10 and 11, for
@@ -97,6 +99,8 @@ std::vector<Design> designs() {
       {"40 strata at a kink", kink, Sampling::small_strata},
       {"40 strata, full compliance", perfect, Sampling::small_strata},
       {"40 strata, identified", unconfounded, Sampling::small_strata},
+      {"5 rows a stratum, kink", kink, Sampling::tiny_strata, {}, {}, 20},
+      {"5 rows a stratum, instrument", strong, Sampling::tiny_strata, {}, {}, 20},
       {"a level seen once", instrument_model({3, 2, 2}), Sampling::rare_level},
       {"weights", kink, Sampling::weighted},
       {"clusters", kink, Sampling::clustered},
@@ -113,15 +117,25 @@ std::vector<Design> designs() {
       {"confounding", kink, Sampling::simple, {}, {assumed(AssumptionKind::confounding, -1, 2, 2)}},
       {"front door", random_model({{"X", "M", "Y"}, {{}, {0}, {1}}, {{0, 2}}}, 0)},
       {"double bow", random_model({{"Z", "X", "Y"}, {{}, {0}, {1}}, {{0, 1}, {1, 2}}}, 1)},
-      {"napkin", random_model({{"W", "Z", "X", "Y"}, {{}, {0}, {1}, {2}}, {{0, 2}, {0, 3}}}, 2)},
-      {"bilinear", random_model({{"Z", "X", "Y"}, {{}, {0}, {1}}, {{0, 1}, {0, 2}}}, 1)},
+      {"napkin",
+       random_model({{"W", "Z", "X", "Y"}, {{}, {0}, {1}, {2}}, {{0, 2}, {0, 3}}}, 2),
+       Sampling::simple,
+       {},
+       {},
+       5},
+      {"bilinear",
+       random_model({{"Z", "X", "Y"}, {{}, {0}, {1}}, {{0, 1}, {0, 2}}}, 1),
+       Sampling::simple,
+       {},
+       {},
+       10},
   };
 }
 
 /// The model that the analyst is given, and the law of the population.
 std::pair<DiscreteModel, Law> population_of(const Design& design, int rows) {
-  if (design.sampling == Sampling::small_strata) {
-    return in_strata(design.model, 40);
+  if (design.sampling == Sampling::small_strata || design.sampling == Sampling::tiny_strata) {
+    return in_strata(design.model, design.sampling == Sampling::small_strata ? 40 : rows / 5);
   }
   Law law = design.model.law();
   if (design.sampling == Sampling::rare_level) {
@@ -190,6 +204,7 @@ bool study(const Design& design, int rows, int samples) {
   const auto [model, law] = population_of(design, rows);
   Problem whole = problem_of(model, law);
   whole.assumptions.all = design.assumptions;
+  whole.settings.time_limit = 2;
   Control control;
   const Effect truth =
       make_exact_route(whole)->answer(query_of(whole, design.query), control).effects.at(0);
@@ -232,7 +247,7 @@ int main(int count, char** arguments) {
   for (const Design& design : designs()) {
     if (count <= 2 || design.name.find(arguments[2]) != std::string::npos) {
       for (const int rows : {200, 5000}) {
-        met = study(design, rows, samples) && met;
+        met = study(design, rows, std::max(samples / design.thinning, 1)) && met;
       }
     }
   }

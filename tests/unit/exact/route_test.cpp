@@ -174,6 +174,7 @@ TEST(ExactRoute, IntervalsCoverWhereSmallStrataBiasTheBoundsInwards) {
   EXPECT_LT(effect.confidence.low, -0.5);
   EXPECT_GT(effect.confidence.high, 0.5);
   EXPECT_LT(effect.confidence.width(), 1.15);
+  EXPECT_NE(answer.notes.at(0).find("lean inwards"), std::string::npos);
 }
 
 TEST(ExactRoute, ABilinearGapLiesBetweenAProofAndAModel) {
