@@ -69,16 +69,17 @@ std::unique_ptr<Program> Chooser::with_treatment_block() const {
 std::unique_ptr<Program> Chooser::with_other_block() const {
   std::unique_ptr<Program> plain = build(-1, false);
   const VariableSet gaps = plain->gaps();
-  const VariableSet anchors = other_anchors(plain->layout());
-  for (auto anchor = anchors.rbegin(); anchor != anchors.rend(); ++anchor) {
-    const VariableSet members = problem_->diagram.component(*anchor, essential_);
+  std::vector<int> anchors = other_anchors(plain->layout());
+  std::ranges::reverse(anchors);
+  for (const int anchor : anchors) {
+    const VariableSet members = problem_->diagram.component(anchor, essential_);
     const bool has_gaps = !intersect(members, gaps).empty();
     if (has_gaps && has_restriction(members)) {
-      return build(*anchor, false);
+      return build(anchor, false);
     }
     // A program that holds only part of the independences could blur an identified factor.
     if (auto other = has_gaps || (gaps.empty() && has_restriction(members))
-                         ? try_build(*anchor, false)
+                         ? try_build(anchor, false)
                          : nullptr;
         other && other->products().sufficient && (has_gaps || other->products().all.empty())) {
       return other;

@@ -203,7 +203,7 @@ double Expectation::walk(int index, double reach, const Pass& pass) const {
   double mean = 0;
   for (int level = 0; level < node.children; ++level) {
     const double weight = share(node, level, chosen);
-    if (weight == 0 && !(derive && reach > 0)) {
+    if (weight == 0 && (!derive || reach == 0)) {
       continue;
     }
     const double below = walk(links_[node.first_child + level], reach * weight, pass);

@@ -24,6 +24,7 @@ double shifted(double probability, double factor) {
 std::vector<VariableSet> causes_within(const Layout& layout) {
   const VariableSet members = sorted(layout.block);
   std::vector<VariableSet> causes;
+  causes.reserve(layout.diagram.hidden_causes.size());
   for (const VariableSet& cause : layout.diagram.hidden_causes) {
     causes.push_back(intersect(cause, members));
   }

@@ -19,9 +19,9 @@ const char* const instrument = "Z -> X -> Y; X <-> Y";
 NamedColumns binary_table(const std::string& names, const std::vector<double>& counts) {
   NamedColumns columns;
   for (std::size_t position = 0; position < names.size(); ++position) {
-    std::vector<double> values;
+    std::vector<double> values(counts.size());
     for (std::size_t row = 0; row < counts.size(); ++row) {
-      values.push_back(static_cast<double>((row >> (names.size() - 1 - position)) & 1U));
+      values[row] = static_cast<double>((row >> (names.size() - 1 - position)) & 1U);
     }
     columns.emplace_back(names.substr(position, 1), values);
   }
