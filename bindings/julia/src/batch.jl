@@ -48,16 +48,20 @@ function solve_on(
     results = similar(problems, Union{Result,Exception})
     waiting = reverse(vec(LinearIndices(problems)))
     cause = Ref{Exception}(InvalidArgument("No worker is running."))
-    @sync for worker in workers
-        @async try
-            Distributed.remotecall_wait(Base.require, worker, Base.PkgId(ACEBound))
-            serve!(results, waiting, worker, Base.Fix1(solve, shared), problems)
-        catch error
-            error isa InterruptException && (empty!(waiting); rethrow())
-            cause[] = error
+    try
+        @sync for worker in workers
+            @async try
+                Distributed.remotecall_wait(Base.require, worker, Base.PkgId(ACEBound))
+                serve!(results, waiting, worker, Base.Fix1(solve, shared), problems)
+            catch error
+                error isa InterruptException && (empty!(waiting); rethrow())
+                cause[] = error
+            end
         end
+        results[waiting] .= cause
+    finally
+        empty!(waiting)  # after an interrupt, the workers are given no more
     end
-    results[waiting] .= cause
     return results
 end
 

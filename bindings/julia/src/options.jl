@@ -21,6 +21,7 @@ end
 
 "A level as the library spells it."
 label(level::Bool)::String = level ? "TRUE" : "FALSE"
+label(level::Union{Dates.TimeType,Dates.Period})::String = string(Dates.value(level))
 label(level::Any)::String = string(level)
 
 macro set(name::Symbol, type::Symbol, value::Any)

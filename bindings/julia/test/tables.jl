@@ -51,6 +51,8 @@ end
     flipped = -reverse(MANSKI)
     @test ends(on_bow((; PEOPLE.y, x=PEOPLE.x .== 1); from=true, to=false)) ≈ flipped
     @test ends(on_bow((; PEOPLE.y, x=Arm.(PEOPLE.x)); from=drug, to=placebo)) ≈ flipped
+    days = Date(2020) .+ Day.(PEOPLE.x)
+    @test ends(on_bow((; PEOPLE.y, x=days); from=last(days), to=first(days))) ≈ flipped
     @test ends(on_bow(PEOPLE; from=true, to=false)) ≈ flipped
     @test ends(on_bow(PEOPLE; outcome_level=0)) ≈ flipped
 end

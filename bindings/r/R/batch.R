@@ -10,12 +10,8 @@ ace_batch <- function(problems, ...) {
     problems[[i]]$seed <- problems[[i]][["seed"]] %||% shared[["seed"]] %||% seeds[i]
   }
   shared$progress <- shared[["progress"]] %||% FALSE
-  results <- if (requireNamespace("future", quietly = TRUE) && future::nbrOfWorkers() > 1) {
-    shared$threads <- shared[["threads"]] %||% 1
-    solve_on_workers(problems, shared)
-  } else {
-    solve_each(problems, shared)
-  }
+  serial <- !requireNamespace("future", quietly = TRUE) || inherits(future::plan(), "sequential")
+  results <- if (serial) solve_each(problems, shared) else solve_on_workers(problems, shared)
   names(results) <- names(problems)
   failed <- vapply(results, batch_status, "") != "ok"
   if (any(failed)) {
@@ -62,6 +58,7 @@ solve_each <- function(problems, shared) {
 # Several chunks for each worker even out slow problems, yet the shared data travel rarely.
 solve_on_workers <- function(problems, shared) {
   shared <- portable(shared)
+  shared$threads <- shared[["threads"]] %||% if (future::nbrOfWorkers() > 1) 1
   problems <- lapply(problems, portable)
   size <- max(1, ceiling(length(problems) / (4 * future::nbrOfWorkers())))
   chunks <- unname(split(problems, ceiling(seq_along(problems) / size)))

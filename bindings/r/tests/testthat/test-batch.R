@@ -49,6 +49,20 @@ test_that("workers give the serial results, and leave R's generator in the same 
   expect_identical(on_plan("multicore", outcome()), expected)
 })
 
+test_that("a plan's only worker is used", {
+  skip_if_not_installed("future")
+  cluster <- parallel::makeCluster(1)
+  before <- future::plan("cluster", workers = cluster)
+  on.exit({
+    future::plan(before)
+    parallel::stopCluster(cluster)
+  })
+  name_process <- function(share) stop(Sys.getpid())
+  environment(name_process) <- baseenv()
+  batch <- suppressWarnings(run_batch(list(list(progress = name_process))))
+  expect_true(as.integer(conditionMessage(batch[[1]])) != Sys.getpid())
+})
+
 test_that("a fit makes the trip to a worker", {
   skip_if_not_installed("future")
   fit <- ace_fit(study, no_instrument)
