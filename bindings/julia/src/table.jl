@@ -10,7 +10,7 @@ struct Coded
 end
 
 "A column as the library takes it. NaN marks a missing number."
-const Column = Union{Vector{Float64},Coded}
+const Column = Union{Vector{Float64},Vector{Int64},Coded}
 const Columns = Vector{Pair{String,Column}}
 
 "A CSV file, with its contents once a fit has to outlive it."
@@ -28,7 +28,7 @@ function Column(values::AbstractVector)::Column
     Kind = Base.typesplit(eltype(values), Gap)
     Kind <: Union{} && return fill(NaN, length(values))
     Kind <: Bool && return Coded(mapped(identity, NO_CODE, values), ["FALSE", "TRUE"], :factor)
-    Kind <: Real && return values isa Vector{Float64} ? values : mapped(identity, NaN, values)
+    Kind <: Real && return values isa Column ? values : mapped(identity, NaN, values)
     if Kind <: Union{Dates.TimeType,Dates.Period} && isconcretetype(Kind)
         return mapped(Dates.value, NaN, values)
     end
@@ -110,6 +110,12 @@ function add_column!(table::Handle{:table}, name::String, values::Vector{Float64
     )
 end
 
+function add_column!(table::Handle{:table}, name::String, values::Vector{Int64})::Nothing
+    @checked table_add_int64(
+        table::Opaque, name::Cstring, values::Ptr{Int64}, length(values)::Csize_t, TYPE_AUTO::Int32
+    )
+end
+
 function add_column!(table::Handle{:table}, name::String, column::Coded)::Nothing
     (; codes, labels, kind) = column
     any(contains('\0'), labels) && throw(DataError("The column \"$name\" holds a zero byte."))
@@ -151,6 +157,6 @@ end
 
 "Data that no later change to the user's arrays or file can reach."
 snapshot(columns::Columns)::Columns = [name => snapshot(column) for (name, column) in columns]
-snapshot(values::Vector{Float64})::Vector{Float64} = copy(values)
+snapshot(values::Vector{<:Real})::Vector{<:Real} = copy(values)
 snapshot(column::Coded)::Coded = column
 snapshot(file::CSVFile)::CSVFile = CSVFile(file.path, read(file.path))

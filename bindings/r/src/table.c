@@ -1,10 +1,8 @@
-#include <math.h>
-
 #include "glue.h"
 
-// Room for one converted value in each row, which the columns share: fresh memory costs more than
+// Room for a label and a code in each row, which the columns share: fresh memory costs more than
 // the conversions do.
-enum { SCRATCH_PER_ROW = sizeof(double) + sizeof(int32_t) };
+enum { SCRATCH_PER_ROW = sizeof(const char*) + sizeof(int32_t) };
 
 static const char* text_or_null(SEXP text) {
   return text == NA_STRING ? NULL : Rf_translateCharUTF8(text);
@@ -56,17 +54,7 @@ static acebound_status add_factor(acebound_table* table, const char* name, SEXP 
   return status;
 }
 
-static const double* as_doubles(SEXP column, double* numbers) {
-  const size_t rows = (size_t)Rf_xlength(column);
-  const int* integers = INTEGER_RO(column);
-  const int missing = NA_INTEGER;
-  for (size_t i = 0; i < rows; ++i) {
-    numbers[i] = integers[i] == missing ? (double)NAN : integers[i];
-  }
-  return numbers;
-}
-
-// Doubles and logicals need no `scratch`.
+// Only factors and strings need `scratch`.
 static acebound_status add_column(acebound_table* table, const char* name, SEXP column,
                                   void* scratch) {
   const size_t rows = (size_t)Rf_xlength(column);
@@ -82,8 +70,9 @@ static acebound_status add_column(acebound_table* table, const char* name, SEXP 
     return acebound_table_add_factor(table, name, LOGICAL_RO(column), rows, labels, COUNT(labels),
                                      ACEBOUND_TYPE_AUTO);
   }
-  const double* numbers = Rf_isReal(column) ? REAL_RO(column) : as_doubles(column, scratch);
-  return acebound_table_add_numbers(table, name, numbers, rows, ACEBOUND_TYPE_AUTO);
+  return Rf_isReal(column)
+             ? acebound_table_add_numbers(table, name, REAL_RO(column), rows, ACEBOUND_TYPE_AUTO)
+             : acebound_table_add_int32(table, name, INTEGER_RO(column), rows, ACEBOUND_TYPE_AUTO);
 }
 
 SEXP new_table(SEXP columns) {
@@ -96,7 +85,7 @@ SEXP new_table(SEXP columns) {
   R_xlen_t room = 0;
   for (R_xlen_t i = 0; i < Rf_xlength(names); ++i) {
     SEXP column = VECTOR_ELT(columns, i);
-    if (!Rf_isReal(column) && !Rf_isLogical(column) && Rf_xlength(column) > room) {
+    if ((Rf_isFactor(column) || Rf_isString(column)) && Rf_xlength(column) > room) {
       room = Rf_xlength(column);
       scratch = R_alloc((size_t)room, SCRATCH_PER_ROW);
     }
