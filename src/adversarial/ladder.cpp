@@ -4,8 +4,6 @@
 #include <cmath>
 #include <set>
 
-#include "adversarial/tangent_search.h"
-
 namespace acebound::adversarial {
 namespace {
 
@@ -81,18 +79,18 @@ class Climber {
   /// The last rung. Where it fails, the bounds stay those of merged causes, which are valid.
   void separate_causes() {
     const std::shared_ptr<const Arena> relaxed = ladder_.best.back().arena;
-    const auto tangents = find_tangents(*relaxed, *control_);
+    const auto summits = find_summits(*relaxed, *control_);
     for (std::size_t side = 0; side < sides.size(); ++side) {
-      if (const std::optional<Tangent>& tangent = tangents.at(side)) {
+      if (const std::optional<Summit>& summit = summits.at(side)) {
         const auto arena =
             std::make_shared<Arena>(*model_, *objective_, relaxed->resolution(), *control_);
         // Free of its tether, the generator shows whether any direction still leads outwards.
-        arena->linearise({.laws = tangent->laws, .stiffness = 0});
+        arena->linearise({.laws = summit->tangent.laws, .stiffness = 0});
         arena->fit(*control_);
         const Arena::HeldOut held_out = arena->cross_fit(*control_).at(side);
         Ladder::Rung& best = ladder_.best.at(side);
         if (arena->critic().is_saturated() || cautious(held_out) < cautious(best.held_out)) {
-          best = {.arena = arena, .tangent = tangent, .held_out = held_out};
+          best = {.arena = arena, .summit = summit, .held_out = held_out};
         }
       }
     }
@@ -134,7 +132,7 @@ class Climber {
       Ladder::Rung& best = ladder_.best.at(side);
       if (!best.arena ||
           cautious(held_out.at(side)) < cautious(best.held_out) - (least_gain * arena->scale())) {
-        best = {.arena = arena, .tangent = {}, .held_out = held_out.at(side)};
+        best = {.arena = arena, .summit = {}, .held_out = held_out.at(side)};
         tightens = true;
       }
     }

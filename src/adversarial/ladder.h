@@ -4,7 +4,7 @@
 #include <memory>
 #include <optional>
 
-#include "adversarial/arena.h"
+#include "adversarial/tangent_search.h"
 
 namespace acebound::adversarial {
 
@@ -12,8 +12,8 @@ namespace acebound::adversarial {
 struct Ladder {
   struct Rung {
     std::shared_ptr<const Arena> arena;
-    std::optional<Tangent> tangent;
-    Arena::HeldOut held_out;  ///< empty if the critic checks only identified laws
+    std::optional<Summit> summit;  ///< where the arena is linearised, if it is
+    Arena::HeldOut held_out;       ///< empty if the critic checks only identified laws
   };
   /// By side: the critic that gave the tightest bound on rows it had not seen.
   std::array<Rung, 2> best;

@@ -136,6 +136,18 @@ Eigen::VectorXd Products::laws(const Units& units, std::span<const int> rows,
   return laws;
 }
 
+Eigen::VectorXd Products::normalised(Eigen::VectorXd laws) const {
+  for (const Pair& pair : pairs_) {
+    for (int stratum = 0; stratum < pair.strata.count; ++stratum) {
+      for (auto law : {laws.segment(pair.law(stratum), pair.lefts),
+                       laws.segment(pair.law(stratum) + pair.lefts, pair.rights)}) {
+        law /= law.sum();
+      }
+    }
+  }
+  return laws;
+}
+
 Products::Move Products::measure(const Eigen::VectorXd& step,
                                  const Eigen::VectorXd& multipliers) const {
   Move move;

@@ -41,6 +41,9 @@ class Products {
   [[nodiscard]] Eigen::VectorXd laws(const Units& units, std::span<const int> rows,
                                      const Eigen::VectorXd& weights) const;
 
+  /// Positive numbers, scaled so that each law among them sums to 1.
+  [[nodiscard]] Eigen::VectorXd normalised(Eigen::VectorXd laws) const;
+
   /// Means over strata, for a move of the laws by `step`.
   struct Move {
     double squared_length = 0;

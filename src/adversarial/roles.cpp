@@ -69,8 +69,9 @@ class RoleFinder {
     if (contains(component, problem_->treatment)) {
       return variable == problem_->outcome && freeze_confounded_outcome(equation, response);
     }
-    // A frozen variable is drawn afresh. A whole table can answer any draw, but a response generated
-    // at one setting cannot, and noise that the unit keeps must not lose its tie to the variable.
+    // A frozen variable is drawn afresh. A whole table can answer any draw, but a response
+    // generated at one setting cannot, and noise that the unit keeps must not lose its tie to the
+    // variable.
     const VariableSet descendants = diagram_->descendants({variable});
     const bool blocked = std::ranges::any_of(later, [&](const Equation& other) {
       const bool keeps_noise = other.role == Role::shared && other.variable != problem_->outcome;

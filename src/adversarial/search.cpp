@@ -82,10 +82,16 @@ void finish(const Ladder& ladder, const Arena& arena, Bounds& bounds, Control& c
   for (std::size_t index = 0; index < own.size(); ++index) {
     const Side side = own[index];
     Bound& bound = bounds.by_side.at(index_of(side));
-    bound.best = estimate(side, scores[2 * index], arena.critic().is_saturated());
+    Score score = scores[2 * index];
+    if (const std::optional<Summit>& summit = ladder.best.at(index_of(side)).summit) {
+      // At a corner the tangent is ill conditioned, and can cut off the generator that it came
+      // from.
+      score.in_sample = std::max(score.in_sample, summit->value);
+      bound.tangent = summit->tangent;
+    }
+    bound.best = estimate(side, score, arena.critic().is_saturated());
     bound.unaided = estimate(side, scores[(2 * index) + 1], true);
     bound.resolution = arena.resolution();
-    bound.tangent = ladder.best.at(index_of(side)).tangent;
     if (sign_of(side) * (bound.best.value - bound.unaided.value) > 0) {
       bound.best.value = bound.unaided.value;
     }

@@ -7,11 +7,15 @@
 namespace acebound::adversarial {
 namespace {
 
-constexpr int min_starts = 6;
+constexpr int min_starts = 12;
 constexpr int max_starts = 30;
 /// The search ends once this many starts have come within `agreement` scales of the best.
 constexpr int confirmations = 3;
 constexpr double agreement = 2e-3;
+/// The log of the greatest ratio between two shares of a starting law.
+constexpr double lean = 8;
+/// In scales, for a move of unit length.
+constexpr double first_price = 4;
 constexpr int moves_per_stage = 30;
 /// A stage ends when a move gains less than this many temperatures.
 constexpr double least_move_gain = 3e-3;
@@ -27,12 +31,6 @@ struct Stage {
   double penalty;
 };
 constexpr std::array<Stage, 3> stages = {{{1e-2, 10}, {2.5e-3, 100}, {6e-4, 2000}}};
-
-struct Summit {
-  Tangent tangent;
-  Equilibrium equilibrium;
-  double value = -infinity;  ///< the Lagrangian
-};
 
 class TangentSearch {
  public:
@@ -66,7 +64,7 @@ class TangentSearch {
     return best->imbalance;
   }
 
-  std::optional<Tangent> extreme(Side side, const Eigen::VectorXd& target) {
+  std::optional<Summit> extreme(Side side, const Eigen::VectorXd& target) {
     Summit best;
     std::vector<double> values;
     for (int start = 0; start < max_starts; ++start) {
@@ -76,22 +74,22 @@ class TangentSearch {
       const auto agreeing = std::ranges::count_if(
           values, [&](double value) { return value > best.value - (agreement * arena_->scale()); });
       if (start + 1 >= min_starts && agreeing >= confirmations) {
-        return best.tangent;
+        return best;
       }
     }
     return std::nullopt;
   }
 
  private:
-  /// The laws of a generator that favours candidates at random: more sharply for later starts.
-  Eigen::VectorXd random_laws(int start) {
+  /// The first start is the centre. The others are random laws that lean towards a few responses,
+  /// since the extremes lie near the corners and a start in the middle always finds the same one.
+  [[nodiscard]] Eigen::VectorXd starting_laws(int start) const {
     std::mt19937_64 random(arena_->generator().model().problem().settings.seed + start);
-    Eigen::VectorXd favour(arena_->units().first.back());
-    for (double& value : favour) {
-      value = static_cast<double>(random() >> 11U) * 0x1p-53;
+    Eigen::VectorXd laws(critic_.products().law_count());
+    for (double& share : laws) {
+      share = std::exp(start == 0 ? 0 : lean * static_cast<double>(random() >> 11U) * 0x1p-53);
     }
-    const Eigen::VectorXd unaided = Eigen::VectorXd::Zero(arena_->critic().size());
-    return laws_of(arena_->game().moments.best_response(favour, unaided, start == 0 ? 1e9 : 0.05));
+    return critic_.products().normalised(laws);
   }
 
   [[nodiscard]] Eigen::VectorXd laws_of(Eigen::VectorXd shares) const {
@@ -108,9 +106,9 @@ class TangentSearch {
   Summit climb(const Eigen::VectorXd& payoff, const Eigen::VectorXd& target, int start) {
     const double scale = arena_->scale();
     Summit summit;
-    summit.tangent.laws = random_laws(start);
+    summit.tangent.laws = starting_laws(start);
     summit.equilibrium.multipliers = none_;
-    double price = 4 * scale;
+    double price = first_price * scale;
     Schedule schedule{.first_temperature = 0.1 * scale,
                       .max_steps = arena_->generator().model().problem().settings.max_steps,
                       .tolerance = 1e-4};
@@ -151,15 +149,15 @@ class TangentSearch {
 
 }  // namespace
 
-std::array<std::optional<Tangent>, 2> find_tangents(const Arena& relaxed, Control& control) {
-  std::array<std::optional<Tangent>, 2> tangents;
+std::array<std::optional<Summit>, 2> find_summits(const Arena& relaxed, Control& control) {
+  std::array<std::optional<Summit>, 2> summits;
   TangentSearch search(relaxed, control);
   if (const auto target = search.is_worthwhile() ? search.fit() : std::nullopt) {
     control.for_each(sides.size(), [&](std::size_t side) {
-      tangents.at(side) = TangentSearch(search).extreme(sides.at(side), *target);
+      summits.at(side) = TangentSearch(search).extreme(sides.at(side), *target);
     });
   }
-  return tangents;
+  return summits;
 }
 
 }  // namespace acebound::adversarial

@@ -28,7 +28,7 @@ Trial discrete_trial(std::uint64_t seed) {
   maker.populate(model, maker.below(3) > 0);
   const int rows = maker.below(2) == 0 ? 5000 : 50000;
   Problem problem = problem_of(model, maker.draw(model.law(), rows), rows);
-  problem.settings.time_limit = 2;
+  problem.settings.time_limit = 0.5;
   return {.problem = problem, .query = query_of(problem, {})};
 }
 

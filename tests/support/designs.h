@@ -180,4 +180,23 @@ inline Design five_variable_design(bool is_linear, Dice& dice) {
   return design;
 }
 
+struct Family {
+  std::string name;
+  std::function<Design(Dice&)> make;
+};
+
+inline std::vector<Family> families() {
+  const auto threshold = [](Threshold shape) {
+    return [shape](Dice& dice) { return threshold_design(shape, dice); };
+  };
+  return {
+      {"linear-instrument", linear_instrument_design},
+      {"truth-at-bound", threshold({.truth_at_bound = true})},
+      {"covariates", threshold({.binary_outcome = true, .covariates = 2, .truth_at_bound = true})},
+      {"five-variable", [](Dice& dice) { return five_variable_design(false, dice); }},
+      {"continuous-instrument", threshold({.continuous_instrument = true, .truth_at_bound = true})},
+      {"30-covariates", threshold({.covariates = 30, .truth_at_bound = true})},
+  };
+}
+
 }  // namespace acebound::testing
