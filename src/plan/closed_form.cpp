@@ -111,7 +111,7 @@ Answer population_answer(const Problem& problem, const Query& query, const Assum
   answer.effects = effects_of(
       problem, [&](const Arm& arm) { return adjustment.mean(arm, assumption.number); }, query,
       control);
-  note_overlap(answer, adjustment.overlap());
+  note_overlap(answer, problem, adjustment.overlap());
   return answer;
 }
 

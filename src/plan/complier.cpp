@@ -119,7 +119,7 @@ Answer complier_answer(const Problem& problem, const Query& query, Control& cont
   }
   keep_possible(answer, problem, query);
   answer.guarantee = is_point(answer) ? Guarantee::sharp : Guarantee::valid;
-  note_overlap(answer, overlap);
+  note_overlap(answer, problem, overlap);
   note_missing(answer, part);
   record_test(answer, test);
   return answer;

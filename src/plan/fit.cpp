@@ -8,6 +8,7 @@
 #include "plan/defaults.h"
 #include "plan/identified.h"
 #include "plan/intersection.h"
+#include "plan/notes.h"
 #include "plan/planner.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -44,16 +45,11 @@ Fit::Fit(Problem problem, Control& control)
 Answer Fit::answer(const Query& query, Control& control) const {
   auto [problem, answer] = answer_within_defaults(problem_, *planner_, query, control);
   require_positive_denominator(problem, query, answer);
-  // A point from a formula rests on no default.
+  // A point from a formula rests on no default, unless its route says so.
   const bool is_formula =
       answer.method == Method::identified || answer.method == Method::closed_form;
-  const bool uses_defaults = !is_formula || !plan::is_point(answer);
-  answer.assumptions.clear();
-  for (const Assumption& assumption : problem.assumptions.all) {
-    if (!assumption.is_default || uses_defaults) {
-      answer.assumptions.push_back(assumption.text + (assumption.is_default ? " (default)" : ""));
-    }
-  }
+  const bool uses_defaults = !is_formula || !plan::is_point(answer) || !answer.assumptions.empty();
+  answer.assumptions = plan::assumption_list(problem, uses_defaults);
   answer.conclusion = plan::conclusion(problem, query, answer);
   return std::move(answer);
 }

@@ -236,7 +236,7 @@ std::optional<Answer> identified_answer(const Problem& problem, const Query& que
   if (query.subgroup) {
     answer.formula += ", within the subgroup";
   }
-  note_overlap(answer, chosen->overlap());
+  note_overlap(answer, problem, chosen->overlap());
   note_missing(answer, part);
   const std::optional<FitTest> test =
       attempt([&] { return test_discrete_graph(problem, query, control); });

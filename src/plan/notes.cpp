@@ -6,13 +6,14 @@
 
 namespace acebound::plan {
 
-void note_overlap(Answer& answer, const estimate::Overlap& overlap) {
+void note_overlap(Answer& answer, const Problem& problem, const estimate::Overlap& overlap) {
   if (overlap.failed_share > 0) {
     answer.notes.push_back("Overlap fails: up to " + format_number(100 * overlap.failed_share, 3) +
                            "% of the population has no counterpart in the data at a treatment "
                            "value asked for. For that share the bounds rest on the assumptions "
                            "alone.");
   } else if (overlap.has_strays) {
+    answer.assumptions = assumption_list(problem, true);
     answer.notes.emplace_back(
         "Overlap holds but for a few stray rows; the confidence interval allows for their worst "
         "case.");
@@ -32,6 +33,16 @@ void note_missing(Answer& answer, const Problem& problem) {
   if (problem.variable(problem.outcome).has_missing()) {
     answer.notes.push_back("The bounds allow for the worst case of " + missing_text(problem) + ".");
   }
+}
+
+std::vector<std::string> assumption_list(const Problem& problem, bool with_defaults) {
+  std::vector<std::string> texts;
+  for (const Assumption& assumption : problem.assumptions.all) {
+    if (!assumption.is_default || with_defaults) {
+      texts.push_back(assumption.text + (assumption.is_default ? " (default)" : ""));
+    }
+  }
+  return texts;
 }
 
 std::string texts_of(const std::vector<Assumption>& assumptions) {

@@ -65,6 +65,37 @@ void require_boundable_gaps(const Problem& problem) {
   }
 }
 
+/// The search's answer, cut down to bounds that are proved valid.
+Answer limited(Answer found, const Answer& outer, const Problem& problem, const Query& query) {
+  const std::vector<Effect> unlimited = found.effects;
+  const FitTest meeting = intersect_answers(
+      found, outer, query.level,
+      "the bounds from the graph must meet those from the assumptions on the population");
+  if (std::ranges::any_of(problem.assumptions.all, is_for_population)) {
+    record_test(found, meeting);
+  } else if (meeting.p_value < falsification_level) {
+    found.status = Status::unconverged;
+    found.guarantee = Guarantee::valid;
+    found.effects = outer.effects;
+    found.notes.emplace_back(
+        "The search ended outside bounds that are proved valid, so those are shown instead. Try "
+        "another seed or more steps.");
+  }
+  keep_possible(found, problem, query);
+  const auto is_kept = [](const Effect& before, const Effect& after) {
+    return after.bounds.width() >= 0.99 * before.bounds.width();
+  };
+  if (found.status == Status::ok && !std::ranges::equal(unlimited, found.effects, is_kept)) {
+    found.notes.emplace_back("A closed form that is proved valid limits the search's bounds.");
+  }
+  for (const std::string& note : outer.notes) {
+    if (std::ranges::count(found.notes, note) == 0) {
+      found.notes.push_back(note);
+    }
+  }
+  return found;
+}
+
 [[noreturn]] void refuse(const std::vector<Assumption>& assumptions, const std::string& reason) {
   throw Error(ErrorKind::unsupported,
               "no route can honour " + texts_of(assumptions) + " here: " + reason);
@@ -196,9 +227,8 @@ Answer Planner::searched(const Query& query, Answer outer, Control& control) con
     found = attempt([&] { return make_adversarial_route(for_units)->answer(query, control); },
                     &refusal);
     outer.notes.emplace_back(
-        "The assumptions on the population enter through their closed forms alone, so together "
-        "with "
-        "the rest they may allow narrower bounds.");
+        "The assumptions on the population enter through their closed forms alone; joined "
+        "with the rest, they may allow narrower bounds.");
   }
   if (!found) {
     if (!beyond.empty()) {
@@ -208,30 +238,8 @@ Answer Planner::searched(const Query& query, Answer outer, Control& control) con
                           std::string(refusal->what()) + ".");
     return outer;
   }
-  if (found->status == Status::falsified) {
-    return *found;
-  }
-  const std::vector<Effect> unlimited = found->effects;
-  if (intersect_answers(*found, outer, query.level, "").p_value < falsification_level) {
-    found->status = Status::unconverged;
-    found->guarantee = Guarantee::valid;
-    found->effects = outer.effects;
-    found->notes.emplace_back(
-        "The search ended outside bounds that are proved valid, so those are shown instead. Try "
-        "another seed or more steps.");
-  }
-  keep_possible(*found, problem_, query);
-  if (!std::ranges::equal(unlimited, found->effects, [](const Effect& before, const Effect& after) {
-        return after.bounds.width() >= 0.99 * before.bounds.width();
-      })) {
-    found->notes.emplace_back("A closed form that is proved valid limits the search's bounds.");
-  }
-  for (std::string& note : outer.notes) {
-    if (std::ranges::count(found->notes, note) == 0) {
-      found->notes.push_back(std::move(note));
-    }
-  }
-  return *found;
+  return found->status == Status::falsified ? *found
+                                            : limited(std::move(*found), outer, problem_, query);
 }
 
 }  // namespace acebound::plan

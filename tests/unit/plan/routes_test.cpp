@@ -232,6 +232,18 @@ TEST(Confounding, RunsFromTheAdjustedEstimateToManskisBounds) {
   EXPECT_NEAR(bounds({"confounding(X, 1e6)"}).high, bounds({}).high, 0.05);
 }
 
+TEST(Confounding, IsFalsifiedWhereAnInstrumentShowsMore) {
+  const Scenario scenario{
+      "", "Z -> X -> Y; X <-> Y", {"Z", "X", "Y"}, [](Dice& dice) {
+        const double z = dice.coin(0.5);
+        const double u = dice.uniform();
+        const double x = u < 0.1 + (0.8 * z) ? 1 : 0;
+        return Row{z, x, (u < 0.1 ? 0.8 : 0.4) - (u > 0.9 ? 0.4 : 0) + (0.2 * dice.uniform())};
+      }};
+  EXPECT_EQ(assuming(scenario, {"confounding(X, 1)"}).answer(3000).status, Status::falsified);
+  EXPECT_EQ(assuming(scenario, {"confounding(X, 1e6)"}).answer(3000).status, Status::ok);
+}
+
 TEST(Sensitivity, FindsWhereTheSignIsLost) {
   const Scenario scenario = manski_scenario();
   // Under a factor k the lower bound is 0.2 - 0.8 (k - 1) / (2 (k + 1)), which is 0 at k = 3.
