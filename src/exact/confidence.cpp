@@ -113,7 +113,7 @@ void Confidence::add_fold(std::vector<double> held_out) {
   std::vector<Frequencies> trained = program_->frequencies(training);
   smooth(trained);
   for (const Frequencies& own : trained) {
-    static_cast<void>(program_->fit(own, true, fold.training.emplace_back()));
+    fold.training.push_back(program_->training_law(own));
   }
 }
 

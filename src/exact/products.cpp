@@ -180,7 +180,9 @@ void add_confounding(const Problem& problem, const CodedSample& data, const Layo
   std::erase_if(treated.events, [](const Event& event) { return event.front().level == 0; });
   treated.length = treated.events.size() + 1;  // no run is whole
   check_size(pairs(treated, *types), max_type_pairs, "rows to honour confounding");
-  add_pairs(treated, *types, {.odds = confounding_limit(problem, member)}, block.space(), products);
+  add_pairs(treated, *types,
+            {.odds = confounding_limit(problem, member), .limits_confounding = true}, block.space(),
+            products);
 }
 
 }  // namespace

@@ -20,6 +20,7 @@ struct Product {
   int pairing = 0;  ///< numbers the list of products that it belongs to
   /// Whether the rest of that list, as equalities, implies it.
   bool is_implied = false;
+  bool limits_confounding = false;
 
   /// How far the masses are from obeying it.
   [[nodiscard]] double residual(const std::vector<double>& masses) const;

@@ -12,6 +12,7 @@ namespace {
 
 /// The most choices of levels for gaps that are tried in one stratum.
 constexpr int max_attempts = 64;
+constexpr double few_units = 5;
 
 }  // namespace
 
@@ -20,6 +21,7 @@ Program::Program(const Problem& problem, const CodedSample& data, Layout layout,
     : data_(&data),
       question_(&question),
       control_(&control),
+      few_units_(few_units / data.sample->effective_size()),
       layout_(std::move(layout)),
       population_(problem, data, layout_, question, query),
       centres_(question.pieces.size()),
@@ -90,14 +92,30 @@ std::vector<Frequencies> Program::frequencies(std::span<const double> row_weight
   return all;
 }
 
-Misfit Program::fit(const Frequencies& frequencies, bool rough, StratumLaw& law) {
+/// Limited confounding lets a few units stand for many, which makes a valid but very noisy bound.
+/// So the limit is left out where a treatment level is rare.
+StratumLaw Program::training_law(const Frequencies& frequencies) {
+  std::vector<Product> products = products_.all;
+  for (const Block::Branch& branch : block_->branches()) {
+    const std::span levels(&frequencies.nodes[branch.first_node], block_->size_of(branch));
+    if (std::ranges::min(levels) < few_units_) {
+      const int entry = block_->entry(branch.member, branch.values);
+      std::erase_if(products, [&](const Product& product) {
+        return product.limits_confounding &&
+               block_->space().events()[product.left].front().entry == entry;
+      });
+    }
+  }
+  StratumLaw law;
   law.cells = block_->cells(frequencies);
-  return fit_stratum(products_.all, rough, *master_, law);
+  static_cast<void>(fit_stratum(products, true, *master_, law));
+  return law;
 }
 
 void Program::fit_sample() {
   for (const Frequencies& own : frequencies(data_->sample->weights)) {
-    misfits_.push_back(fit(own, false, laws_.emplace_back()));
+    laws_.emplace_back().cells = block_->cells(own);
+    misfits_.push_back(fit_stratum(products_.all, false, *master_, laws_.back()));
   }
   if (std::ranges::any_of(question_->pieces, &Piece::is_conditional)) {
     measure_pieces();

@@ -58,7 +58,8 @@ class Program {
   }
   /// Each stratum's frequencies if the sample's rows had these weights.
   [[nodiscard]] std::vector<Frequencies> frequencies(std::span<const double> row_weights) const;
-  [[nodiscard]] Misfit fit(const Frequencies& frequencies, bool rough, StratumLaw& law);
+  /// A law that serves only to choose a dual solution.
+  [[nodiscard]] StratumLaw training_law(const Frequencies& frequencies);
 
   /// Fits the whole sample, and finds the share of the units that each piece keeps.
   void fit_sample();
@@ -93,6 +94,7 @@ class Program {
   const CodedSample* data_;
   const Question* question_;
   Control* control_;
+  double few_units_;  ///< as a weight
   Layout layout_;
   Population population_;
   std::optional<Block> block_;

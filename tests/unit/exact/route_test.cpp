@@ -92,6 +92,17 @@ TEST(ExactRoute, ConfoundingRunsFromThePointToManskisBounds) {
   expect_bounds(answer_of(bow, table, {"confounding(X, 1e6)"}), -0.3, 0.7, 1e-5);
 }
 
+TEST(ExactRoute, AnArmWithNoTreatedUnitsKeepsTheIntervalTightUnderLimitedConfounding) {
+  const NamedColumns table = binary_table("ZXY", {70, 11500, 0, 0, 30, 2400, 10, 9700});
+  const Interval free = answer_of(instrument, table).effects.at(0).confidence;
+  for (const char* const limit :
+       {"confounding(X, 4)", "confounding(X, 8)", "confounding(X, 100)"}) {
+    const Interval limited = answer_of(instrument, table, {limit}).effects.at(0).confidence;
+    EXPECT_GT(limited.low, free.low - 0.005) << limit;
+    EXPECT_LT(limited.high, free.high + 0.005) << limit;
+  }
+}
+
 TEST(ExactRoute, NamesTheBrokenInstrumentalInequality) {
   expect_falsified(
       answer_of(instrument,
