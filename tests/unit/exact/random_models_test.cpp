@@ -241,6 +241,43 @@ TEST(RandomModels, BoundsHoldTheTrueEffectAndEqualBruteForce) {
   EXPECT_GE(tally.sharp, 280);
 }
 
+TEST(RandomModels, SmallSamplesGetIntervalsThatCover) {
+  constexpr int samples = 200;
+  int covered = 0;
+  int falsified = 0;
+  for (int seed = 0; seed < samples; ++seed) {
+    ModelMaker maker(5000 + seed);
+    Trial trial;
+    const int variables = 3 + maker.below(3);
+    trial.model = maker.graph(variables, 1 + maker.below(2));
+    maker.populate(trial.model, maker.below(3) > 0);
+    if (seed % 3 == 0) {
+      limit_some_edge(trial, maker);
+    }
+    SCOPED_TRACE("seed " + std::to_string(seed) + ": " + trial.describe());
+    const int rows = seed % 2 == 0 ? 60 : 2000;
+    Problem problem = problem_of(trial.model, maker.draw(trial.model.law(), rows), rows);
+    problem.assumptions.all = trial.assumptions;
+    problem.settings.time_limit = 0;
+    Control control;
+    Answer answer;
+    EXPECT_NO_THROW(answer =
+                        make_exact_route(problem)->answer(query_of(problem, trial.query), control));
+    falsified += answer.status == Status::falsified ? 1 : 0;
+    const double truth = *true_effect(trial.model, trial.query);
+    for (const Effect& effect : answer.effects) {
+      EXPECT_TRUE(std::ranges::is_sorted(std::array{effect.confidence.low, effect.bounds.low,
+                                                    effect.bounds.high, effect.confidence.high}));
+      EXPECT_TRUE(effect.confidence.is_finite());
+      covered +=
+          effect.confidence.low <= truth + 1e-9 && truth <= effect.confidence.high + 1e-9 ? 1 : 0;
+    }
+  }
+  std::cout << covered << " of " << samples << " covered, " << falsified << " falsified\n";
+  EXPECT_GE(covered, 0.935 * samples);
+  EXPECT_LE(falsified, 1);
+}
+
 TEST(RandomModels, EveryQueryHoldsAlsoInASubgroup) {
   const Tally tally = run_trials(200, 5, [](Trial& trial, ModelMaker& maker) {
     trial.query.kind = static_cast<QueryKind>(maker.below(4));
