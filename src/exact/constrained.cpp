@@ -8,6 +8,7 @@ namespace acebound::exact {
 namespace {
 
 constexpr double tolerance = 1e-9;
+constexpr double max_room = 2e-6;
 constexpr int max_rounds = 400;
 constexpr std::size_t expected_rounds = 8;
 
@@ -47,6 +48,7 @@ class Mixer {
 
   /// `target` has weights of about 1.
   ConstrainedOptimum minimise(const Functional& target, const Budget& budget) {
+    is_loosened_ = true;
     mixer_.set_cost(0, 0);
     mixer_.set_upper(0, shortfall_ + tolerance);
     for (std::size_t model = 0; model < models_.size(); ++model) {
@@ -77,9 +79,13 @@ class Mixer {
   }
 
  private:
+  /// Rounding can empty a program whose constraints only just hold; more room keeps it valid.
   void solve() {
-    if (!mixer_.solve()) {
-      solver_failed();
+    for (double room = 10 * tolerance; !mixer_.solve(); room *= 10) {
+      if (room > max_room || !is_loosened_) {
+        solver_failed();
+      }
+      mixer_.set_upper(0, shortfall_ + room);
     }
   }
 
@@ -129,6 +135,7 @@ class Mixer {
   LinearProgram mixer_;
   std::vector<Optimum> models_;
   double shortfall_ = 0;
+  bool is_loosened_ = false;
 };
 
 }  // namespace
