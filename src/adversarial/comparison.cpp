@@ -103,6 +103,9 @@ Comparer::Comparer(Problem problem, const Diagram& diagram, Independence indepen
     has_exact_strata_ =
         exact_strata_.count == 1 || sample.observations() >= exact_cell_observations * cells;
   }
+  // A learned score reads the covariates, so its bins depend on them even if the instruments do
+  // not.
+  needs_propensity_ = needs_propensity_ || (!has_exact_levels_ && has_learned_score());
 }
 
 std::shared_ptr<const Comparison> Comparer::at(int levels, int strata, Control& control) const {
@@ -139,11 +142,15 @@ Comparison Comparer::by_levels(int levels, Control& control) const {
   return comparison;
 }
 
+bool Comparer::has_learned_score() const {
+  return independence_.instruments.size() > 1 ||
+         problem_.variable(independence_.instruments.front()).type == VariableType::categorical;
+}
+
 /// One numeric instrument is its own score. Others are scored by how far they move `varied_`.
 const std::vector<double>& Comparer::instrument_score(Control& control) const {
-  const Variable& first = problem_.variable(independence_.instruments.front());
-  if (independence_.instruments.size() == 1 && first.type != VariableType::categorical) {
-    return first.values;
+  if (!has_learned_score()) {
+    return problem_.variable(independence_.instruments.front()).values;
   }
   if (score_.empty()) {
     const auto predict = [&](const VariableSet& inputs) {

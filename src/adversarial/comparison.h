@@ -39,6 +39,7 @@ class Comparer {
                                                      Control& control) const;
 
  private:
+  [[nodiscard]] bool has_learned_score() const;
   [[nodiscard]] Comparison by_levels(int levels, Control& control) const;
   [[nodiscard]] const std::vector<double>& instrument_score(Control& control) const;
   [[nodiscard]] const Eigen::MatrixXd& covariate_profiles(Control& control) const;

@@ -114,7 +114,7 @@ Interval possible_values(const Model& model, const Query& query, double to) {
 /// when the bounds are wide, since two critics that tie can double the rate at one end.
 double margin(const Model& model, const Query& query, const Objective& objective,
               const Estimate& estimate) {
-  const double z = normal_quantile((1 + query.level) / 2);
+  const double z = student_quantile((1 + query.level) / 2, error_degrees(model.sample()));
   // This holds the Anderson-Rubin set, whatever the correlation of the two stages' errors.
   const double first_stage = 1 - (z / std::sqrt(model.strength()));
   if (first_stage <= 0) {
@@ -126,6 +126,7 @@ double margin(const Model& model, const Query& query, const Objective& objective
   const double emphasis = objective.emphasis.empty() ? 1 : std::ranges::max(objective.emphasis);
   double unseen =
       limits.is_finite() ? limits.width() * emphasis / model.sample().effective_size() : 0;
+  unseen = std::max(unseen, estimate.largest_step);
   if (query.kind == QueryKind::ratio) {
     unseen /= std::max(estimate.outcome_from, 1e-300);
   }

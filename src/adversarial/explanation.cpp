@@ -70,7 +70,7 @@ std::vector<std::string> unused_assumptions(const Model& model) {
   for (const Assumption& assumption : model.problem().assumptions.all) {
     if (!assumption.is_default && is_unused(model, assumption)) {
       notes.push_back("The search could not use " + assumption.text +
-                      " here. The bounds hold without it, and may be wider than it allows.");
+                      " here. Its own bounds hold without it, and may be wider than it allows.");
     }
   }
   return notes;

@@ -104,9 +104,8 @@ class Forward {
     const at::Tensor hidden = mechanism.uncertain().network().hidden(inputs);
     if (world != nullptr && !mechanism.is_parametric) {
       at::Tensor supported = mechanism.uncertain().leverage(hidden) <= max_leverage;
-      for (const auto& [input, domain] : mechanism.domain) {
-        supported = supported.logical_and(inputs.at(input) >= domain.low)
-                        .logical_and(inputs.at(input) <= domain.high);
+      for (const Overlap& overlap : mechanism.overlaps) {
+        supported = supported.logical_and(overlap.covers(inputs.at(overlap.input()), rows_));
       }
       world->supported = world->supported.logical_and(supported);
     }

@@ -11,6 +11,7 @@ namespace {
 
 /// Numbers held at once in the widest tensor of a batch.
 constexpr double batch_cells = 4e5;
+constexpr int tied_outcome_gaps = 12;
 /// An ordinal response with more levels is read at knots, like a continuous one.
 constexpr std::size_t max_read_levels = 12;
 
@@ -29,6 +30,17 @@ std::vector<double> response_knots(const Model& model, int variable, int count) 
   knots.insert(knots.begin(), reach.low);
   knots.push_back(reach.high);
   return knots;
+}
+
+/// Evenly in mass and across the range, as the outcome's regression places its own knots. Sites
+/// that are not tied are evaluated apart, so they can afford twice the points.
+std::vector<double> mediator_grid(const Spread& spread, std::vector<double> grid, bool is_tied) {
+  const int half = is_tied ? mediator_grid_size / 2 : mediator_grid_size;
+  std::ranges::copy(spread.knots(half), std::back_inserter(grid));
+  for (int point = 0; point < half; ++point) {
+    grid.push_back(spread.quantile((point + 0.5) / half));
+  }
+  return spread.with_atoms(std::move(grid));
 }
 
 std::vector<std::vector<double>> all_settings(const Problem& problem, const VariableSet& inputs) {
@@ -87,9 +99,12 @@ void Generator::add_sites(std::size_t equation_index, int knots) {
     const bool is_tied = std::ranges::any_of(equation.inputs, [&](int input) {
       return !model_->blueprint().slope(input, equation.variable).is_whole_line();
     });
-    if (equation.variable != problem.outcome || (is_tied && knots > 0)) {
+    if (equation.variable != problem.outcome) {
+      site.grid = mediator_grid(model_->spread(equation.variable), site.knots, is_tied);
+      has_tied_mediator_ = has_tied_mediator_ || is_tied;
+    } else if (is_tied && knots > 0) {
       const int gaps = static_cast<int>(site.knots.size()) - 1;
-      site.grid = subdivide(site.knots, (mediator_grid_size + gaps - 2) / gaps);
+      site.grid = subdivide(site.knots, (tied_outcome_gaps + gaps - 1) / gaps);
     }
   }
   if (equation.tabulated) {
@@ -123,7 +138,9 @@ std::size_t Generator::batch_size() const {
       }
     }
   }
-  const double cells = draws * std::max(candidate_count(), std::sqrt(candidate_count()) * width);
+  const double evaluated =
+      has_tied_mediator_ ? candidate_count() / 4 : std::sqrt(candidate_count());
+  const double cells = draws * std::max(candidate_count(), evaluated * width);
   return static_cast<std::size_t>(std::clamp(batch_cells / cells, 4.0, 16384.0));
 }
 

@@ -57,6 +57,7 @@ class Generator {
   const Model* model_;
   const Objective* objective_;
   std::vector<Site> sites_;
+  bool has_tied_mediator_ = false;
 };
 
 }  // namespace acebound::adversarial

@@ -8,6 +8,7 @@ namespace acebound::adversarial {
 namespace {
 
 constexpr std::size_t max_sorted_values = 50000;
+constexpr double atom_share = 0.05;
 
 }  // namespace
 
@@ -60,6 +61,30 @@ std::vector<double> Spread::knots(int count) const {
     knots.push_back(std::lerp(points_[mix.left], points_[mix.left + 1], mix.right_share));
   }
   knots.push_back(ends.high);
+  knots.erase(std::unique(knots.begin(), knots.end()), knots.end());
+  return knots;
+}
+
+std::vector<double> Spread::atoms() const {
+  std::vector<double> found;
+  for (std::size_t first = 0, end = 0; first < points_.size(); first = end) {
+    end = std::ranges::upper_bound(points_, points_[first]) - points_.begin();
+    const double share = shares_[end - 1] - (first > 0 ? shares_[first - 1] : 0);
+    if (share >= atom_share &&
+        (end - first > 2 || static_cast<double>(points_.size()) * atom_share > 2)) {
+      found.push_back(points_[first]);
+    }
+  }
+  return found;
+}
+
+std::vector<double> Spread::with_atoms(std::vector<double> knots) const {
+  for (const double atom : atoms()) {
+    const auto [first, end] = std::ranges::equal_range(points_, atom);
+    knots.insert(knots.end(), {first == points_.begin() ? atom : *(first - 1), atom,
+                               end == points_.end() ? atom : *end});
+  }
+  std::ranges::sort(knots);
   knots.erase(std::unique(knots.begin(), knots.end()), knots.end());
   return knots;
 }

@@ -7,8 +7,8 @@
 
 namespace acebound::adversarial {
 
-/// How many values a continuous mediator is tried at, since the outcome may peak anywhere in it.
-inline constexpr int mediator_grid_size = 13;
+/// About how many values a continuous mediator is tried at, since the outcome may peak anywhere.
+inline constexpr int mediator_grid_size = 21;
 
 /// The weighted distribution of one column, summarised in time linear in its rows.
 class Spread {
@@ -20,6 +20,10 @@ class Spread {
   /// Up to `count` distinct points across the range, placed halfway between equal mass and equal
   /// spacing, so that both the bulk and the tails are resolved.
   [[nodiscard]] std::vector<double> knots(int count) const;
+  /// The values that each hold a twentieth of the weight or more, as zero often does.
+  [[nodiscard]] std::vector<double> atoms() const;
+  /// `knots` with each atom and its two neighbours in the data, which set it apart from the rest.
+  [[nodiscard]] std::vector<double> with_atoms(std::vector<double> knots) const;
 
  private:
   std::vector<double> points_;  ///< ascending

@@ -63,8 +63,15 @@ class MechanismFitter {
   std::optional<Mechanism> run() const {
     Mechanism mechanism;
     const Variable& variable = problem_->variable(equation_->variable);
-    if (variable.is_discrete()) {
-      mechanism.offsets = variable.levels;
+    const bool needs_law =
+        equation_->role == Role::coupled ||
+        (equation_->role == Role::frozen && equation_->variable != problem_->outcome);
+    const Spread spread(variable.values, problem_->sample->weights);
+    // Residuals would smear an atom, so such a variable's law is fitted on its own values.
+    if (variable.is_discrete() || (needs_law && !spread.atoms().empty())) {
+      mechanism.offsets = variable.is_discrete()
+                              ? variable.levels
+                              : spread.with_atoms(spread.knots(mediator_grid_size));
       mechanism.chances = least_squares(shares_of(variable.values, mechanism.offsets));
     } else {
       const bool is_confounded = equation_->role == Role::shared &&
@@ -73,15 +80,13 @@ class MechanismFitter {
       if (!mechanism.centre) {
         return std::nullopt;
       }
-      if (equation_->role == Role::coupled ||
-          (equation_->role == Role::frozen && equation_->variable != problem_->outcome)) {
+      if (needs_law) {
         add_residual_law(mechanism);
       }
     }
     for (const int input : equation_->inputs) {
-      if (!problem_->variable(input).is_discrete() && !base_.degrees.contains(input)) {
-        const auto [low, high] = std::ranges::minmax(problem_->variable(input).values);
-        mechanism.domain[input] = {.low = low, .high = high};
+      if (!is_table() && !base_.degrees.contains(input)) {
+        mechanism.overlaps.emplace_back(*problem_, input, equation_->context, *control_);
       }
     }
     mechanism.is_parametric = is_parametric();
@@ -89,6 +94,11 @@ class MechanismFitter {
   }
 
  private:
+  /// A table has a weight for each cell, so an empty cell shows in its leverage.
+  [[nodiscard]] bool is_table() const {
+    return !is_linear_ && setting_count(*problem_, arguments_) <= 4 * max_chosen_width;
+  }
+
   [[nodiscard]] bool is_parametric() const {
     return is_linear_ || std::ranges::all_of(
                              arguments_, [&](int other) { return base_.degrees.contains(other); });
@@ -141,7 +151,7 @@ class MechanismFitter {
   /// cross-validation error.
   [[nodiscard]] std::shared_ptr<const Regression> least_squares(const Targets& targets) const {
     const std::vector<double>& weights = problem_->sample->weights;
-    if (!is_linear_ && setting_count(*problem_, arguments_) <= 4 * max_chosen_width) {
+    if (is_table()) {
       return fit(network(arguments_, {0, 0, static_cast<int>(arguments_.size()), true}), targets,
                  weights);
     }
@@ -175,6 +185,11 @@ class MechanismFitter {
   /// known form takes the plainest that identify it at all, and one of unknown form is given up.
   [[nodiscard]] std::shared_ptr<const Regression> instrumented() const {
     const Network shared = network(arguments_, sizes[1]);
+    // Powers beyond the function's own would pass for weak instruments by noise alone.
+    int needed = 1;
+    for (const auto& [parent, degree] : base_.degrees) {
+      needed = std::max(needed, degree);
+    }
     std::shared_ptr<const Regression> best;
     for (const int degree : {1, 2, 3, 4, 6, 8}) {
       Architecture architecture = base_;
@@ -194,7 +209,9 @@ class MechanismFitter {
       if (trial->strength() >= strong_first_stage) {
         return trial;
       }
-      best = best || trial->strength() < 1e-3 ? best : trial;
+      if (!best && degree <= needed && trial->strength() > 1e-3) {
+        best = trial;
+      }
     }
     return is_parametric() ? best : nullptr;
   }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "adversarial/blueprint.h"
+#include "adversarial/overlap.h"
 #include "adversarial/regression.h"
 
 namespace acebound::adversarial {
@@ -17,8 +18,7 @@ struct Mechanism {
   std::shared_ptr<const Regression> chances;
   /// A discrete variable's levels, or knots across a continuous one's residuals.
   std::vector<double> offsets;
-  /// The observed range of each continuous input that the fit may not be carried beyond.
-  std::map<int, Interval> domain;
+  std::vector<Overlap> overlaps;
   /// Whether assumptions fix the function's form, so that it holds where there are no data.
   bool is_parametric = false;
 

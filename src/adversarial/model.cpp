@@ -128,12 +128,15 @@ bool Model::is_unbounded(double effect) const {
          std::ranges::any_of(blueprint_.equations, has_stand_in);
 }
 
-Eigen::VectorXd Model::influence(const Gradient& gradient, Control& control) const {
+Influence Model::influence(const Gradient& gradient, Control& control) const {
   const SingleThreaded scope;
-  Eigen::VectorXd total = Eigen::VectorXd::Zero(std::ssize(sample().weights));
+  Influence total{.by_row = Eigen::VectorXd::Zero(std::ssize(sample().weights))};
   for (std::size_t index = 0; index < gradient.size(); ++index) {
     if (gradient[index].size() > 0) {
-      total += mechanisms_[index]->uncertain().influence(gradient[index], control);
+      const Influence part = mechanisms_[index]->uncertain().influence(gradient[index], control);
+      total.by_row += part.by_row;
+      total.hidden_variance += part.hidden_variance;
+      total.largest_step = std::max(total.largest_step, part.largest_step);
     }
   }
   return total;

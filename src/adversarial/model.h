@@ -19,6 +19,15 @@ struct Mechanism;
 /// A gradient in the output weights of each equation; an empty matrix where there are none.
 using Gradient = std::vector<Eigen::MatrixXd>;
 
+/// The sampling error that fitted equations pass on to a bound.
+struct Influence {
+  Eigen::VectorXd by_row;
+  /// What `by_row` misses because a fit draws its residuals in, wholly so in a cell of one.
+  double hidden_variance = 0;
+  /// The most that one observation with another response could change the bound.
+  double largest_step = 0;
+};
+
 void accumulate(Gradient& total, const Gradient& part);
 
 /// All that is fitted once and serves every query on the same population.
@@ -54,7 +63,7 @@ class Model {
   [[nodiscard]] bool is_unbounded(double effect) const;
 
   /// Each row's influence, through the fitted equations, on a quantity with this gradient.
-  [[nodiscard]] Eigen::VectorXd influence(const Gradient& gradient, Control& control) const;
+  [[nodiscard]] Influence influence(const Gradient& gradient, Control& control) const;
   /// The weakest first-stage F statistic of the shared equations.
   [[nodiscard]] double strength() const { return strength_; }
   /// The least favourable test of a shared equation against its instruments.

@@ -28,14 +28,14 @@ at::Tensor Network::Layer::raw(const at::Tensor& value) const {
     return (column == levels).to(at::kDouble);
   }
   const at::Tensor x = (column - origin) / scale;
-  if (knots.defined()) {
-    return spline_units(x, knots);
+  std::vector<at::Tensor> parts = {knots.defined() ? spline_units(x, knots) : x};
+  while (std::ssize(parts) < degree) {
+    parts.push_back(parts.back() * x);
   }
-  std::vector<at::Tensor> powers = {x};
-  while (std::ssize(powers) < degree) {
-    powers.push_back(powers.back() * x);
+  if (atoms.defined()) {
+    parts.push_back((column == atoms).to(at::kDouble));
   }
-  return at::cat(powers, -1);
+  return parts.size() == 1 ? parts.front() : at::cat(parts, -1);
 }
 
 at::Tensor Network::Layer::units(const at::Tensor& value) const {
@@ -64,7 +64,10 @@ Network::Layer Network::make_layer(const Problem& problem, int variable, int kno
   } else if (places.size() > 2) {
     layer.knots = (to_tensor(places) - layer.origin) / layer.scale;
   }
-  const at::Tensor raw = layer.raw(to_tensor(spread.knots(whitening_points)));
+  if (const std::vector<double> atoms = spread.atoms(); !is_polynomial && !atoms.empty()) {
+    layer.atoms = to_tensor(atoms);
+  }
+  const at::Tensor raw = layer.raw(to_tensor(spread.with_atoms(spread.knots(whitening_points))));
   layer.means = raw.mean(0);
   layer.size = raw.size(1);
   const at::Tensor centred = raw - layer.means;

@@ -40,6 +40,7 @@ class Network {
     double scale = 1;
     at::Tensor levels;     ///< defined for indicators
     at::Tensor knots;      ///< defined for a spline
+    at::Tensor atoms;      ///< indicators beside a spline
     int degree = 1;        ///< otherwise
     at::Tensor whitening;  ///< makes the units orthonormal on the data
     at::Tensor means;

@@ -12,6 +12,7 @@ namespace {
 
 /// Hidden units held at once; small enough to stay in the cache.
 constexpr double batch_units = 1e5;
+constexpr double degrees_per_moment = 20;
 
 }  // namespace
 
@@ -101,21 +102,37 @@ at::Tensor Regression::leverage(const at::Tensor& hidden) const {
   return at::matmul(hidden.detach(), whitening_).square_().sum(-1);
 }
 
-Eigen::VectorXd Regression::influence(const Eigen::MatrixXd& gradient, Control& control) const {
-  // Fitted residuals are smaller than true ones by the share of observations that the weights use.
-  const double size = sample_->effective_size();
-  const double inflation = std::sqrt(size / std::max(size - network_.width(), 1.0));
-  const at::Tensor direction = sensitivity_.mm(to_tensor(gradient)) * inflation;
-  Eigen::VectorXd influence = Eigen::VectorXd::Zero(std::ssize(sample_->weights));
+Influence Regression::influence(const Eigen::MatrixXd& gradient, Control& control) const {
+  const at::Tensor direction = sensitivity_.mm(to_tensor(gradient));
+  Influence influence{.by_row = Eigen::VectorXd::Zero(std::ssize(sample_->weights))};
+  at::Tensor pooled = at::zeros({}, at::kDouble);
+  at::Tensor exposure = pooled;
+  double largest = 0;
   for_each_batch(sample_->weights, control, [&](const Batch& batch) {
-    influence(batch.rows) = to_matrix((batch.probes.mm(direction) * residuals(batch)).sum(1));
+    const at::Tensor errors = residuals(batch);
+    const at::Tensor pull = batch.probes.mm(direction);
+    influence.by_row(batch.rows) = to_matrix((pull * errors).sum(1));
+    const at::Tensor mass = gather(sample_->weights, batch.rows).unsqueeze(1);
+    const at::Tensor each = mass / gather(sample_->counts, batch.rows).unsqueeze(1);
+    const at::Tensor absorbed = leverage(batch.hidden).clamp_max(1).unsqueeze(1);
+    pooled = pooled + (errors * mass).t().mm(errors);
+    exposure = exposure + (pull * (mass * each * absorbed)).t().mm(pull);
+    const at::Tensor span = pull.size(1) > 1 ? pull.amax(1, true) - pull.amin(1, true) : pull.abs();
+    largest = std::max(largest, (span * each).max().item<double>());
   });
+  const double size = sample_->effective_size();
+  pooled = pooled * size / std::max(size - network_.width(), 1.0);
+  influence.hidden_variance = (pooled * exposure).sum().item<double>();
+  // A share can change by 1; a value is taken to change by two standard deviations.
+  influence.largest_step =
+      largest * (pooled.size(0) > 1 ? 1 : 2 * std::sqrt(pooled.item<double>()));
   return influence;
 }
 
 FitTest Regression::overidentification(Control& control) const {
   const double spare = instruments_ ? instruments_->width() - network_.width() : 0;
-  if (!instruments_ || spare <= 0) {
+  // With few clusters the moments' covariance is too rough to invert.
+  if (spare <= 0 || error_degrees(*sample_) < degrees_per_moment * instruments_->width()) {
     return {};
   }
   Eigen::MatrixXd moments = Eigen::MatrixXd::Zero(std::ssize(sample_->weights),

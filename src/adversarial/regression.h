@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 
+#include "adversarial/model.h"
 #include "adversarial/network.h"
 #include "problem/answer.h"
 #include "support/control.h"
@@ -34,7 +35,7 @@ class Regression {
   /// The first target less its fitted value, for each row of the sample.
   [[nodiscard]] std::vector<double> residuals(Control& control) const;
   /// Each row's influence, through the output weights, on a quantity with this gradient in them.
-  [[nodiscard]] Eigen::VectorXd influence(const Eigen::MatrixXd& gradient, Control& control) const;
+  [[nodiscard]] Influence influence(const Eigen::MatrixXd& gradient, Control& control) const;
   /// Hansen's test of the instruments beyond those that the weights use up.
   [[nodiscard]] FitTest overidentification(Control& control) const;
 

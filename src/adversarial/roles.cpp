@@ -30,8 +30,13 @@ class RoleFinder {
       equation.inputs = intersect(diagram_->parents[variable], varied_);
       const int response = twin_.add_response(variable, equation.inputs);
       if (!problem_->variable(variable).has_missing()) {
-        static_cast<void>((!contains(unpinned, variable) && share(equation, response)) ||
-                          freeze(equation, response, equations) || couple(equation, response));
+        // A shared function fixes only the mean. Its noise may vary with its inputs, so anything
+        // curved downstream needs the whole law, where that is identified.
+        const bool may_share = !contains(unpinned, variable);
+        static_cast<void>(
+            (may_share && needs_only_mean(variable, equations) && share(equation, response)) ||
+            freeze(equation, response, equations) || couple(equation, response) ||
+            (may_share && share(equation, response)));
       }
       equation.tabulated = equation.role == Role::open && can_tabulate(*problem_, equation);
       equations.push_back(equation);
@@ -41,6 +46,15 @@ class RoleFinder {
   }
 
  private:
+  [[nodiscard]] bool needs_only_mean(int variable, const std::vector<Equation>& later) const {
+    const VariableSet descendants = diagram_->descendants({variable});
+    return std::ranges::all_of(later, [&](const Equation& other) {
+      return !contains(descendants, other.variable) ||
+             (other.role == Role::shared &&
+              problem_->assumptions.form(other.variable) == EquationForm::linear);
+    });
+  }
+
   bool share(Equation& equation, int response) const {
     if (problem_->assumptions.form(equation.variable) == EquationForm::free) {
       return false;

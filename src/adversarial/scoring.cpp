@@ -112,7 +112,8 @@ class Scorer {
     }
 
     const std::vector<double>& emphasis = generator_->objective().emphasis;
-    Eigen::MatrixXd influence = model_->influence(gradient, control).replicate(1, 2);
+    const Influence fitted = model_->influence(gradient, control);
+    Eigen::MatrixXd influence = fitted.by_row.replicate(1, 2);
     for (Eigen::Index row = 0; row < influence.rows(); ++row) {
       // The size of the query's population is estimated too.
       const double share = emphasis.empty() || !challenge.side ? 1 : emphasis[row];
@@ -121,7 +122,9 @@ class Scorer {
       }
     }
     score.standard_error =
-        std::sqrt(covariance_of_means(model_->sample(), influence).diagonal().maxCoeff());
+        std::sqrt(covariance_of_means(model_->sample(), influence).diagonal().maxCoeff() +
+                  fitted.hidden_variance);
+    score.largest_step = fitted.largest_step;
     return score;
   }
 

@@ -23,6 +23,7 @@ struct Score {
   double in_sample = 0;
   double held_out = 0;
   double standard_error = 0;
+  double largest_step = 0;  ///< as in `Influence`
   double outcome_from = 0;  ///< the mean baseline outcome under the generator's response
 };
 

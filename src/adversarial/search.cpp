@@ -25,6 +25,7 @@ Estimate estimate(Side side, const Score& score, bool follows_sample) {
   return {.value = sign_of(side) * (follows_sample ? score.in_sample : score.held_out),
           .cautious = sign_of(side) * std::max(score.in_sample, score.held_out),
           .standard_error = score.standard_error,
+          .largest_step = score.largest_step,
           .outcome_from = score.outcome_from};
 }
 
@@ -126,7 +127,10 @@ FitTest test_fit(const Arena& arena, Control& control) {
   const double error = std::hypot(std::numbers::sqrt2 * score.standard_error,
                                   fit.multipliers.lpNorm<Eigen::Infinity>() / size);
   test.statistic = std::max(-score.held_out / error, 0.0);
-  test.p_value = test.statistic > 0 ? normal_upper_tail(test.statistic) : 1;
+  test.p_value =
+      test.statistic > 0
+          ? student_upper_tail(test.statistic, error_degrees(arena.generator().model().sample()))
+          : 1;
   return test;
 }
 

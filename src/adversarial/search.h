@@ -16,6 +16,7 @@ struct Estimate {
   /// The centre of its confidence limit: further out where a critic may have fitted noise.
   double cautious = 0;
   double standard_error = 0;
+  double largest_step = 0;  ///< as in `Influence`
   double outcome_from = 0;
 };
 

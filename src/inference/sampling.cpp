@@ -19,6 +19,16 @@ double student_quantile(double probability, double degrees) {
   return quantile(boost::math::students_t(degrees), probability);
 }
 
+double student_upper_tail(double statistic, double degrees) {
+  return std::isinf(statistic) ? 0 : cdf(complement(boost::math::students_t(degrees), statistic));
+}
+
+double error_degrees(const Sample& sample) {
+  const double independent =
+      sample.clusters.empty() ? sample.effective_size() : std::ranges::max(sample.clusters) + 1;
+  return std::max(independent - 1, 1.0);
+}
+
 double chi_square_quantile(double probability, double degrees) {
   return quantile(boost::math::chi_squared(degrees), probability);
 }

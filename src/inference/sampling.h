@@ -10,8 +10,12 @@ namespace acebound {
 [[nodiscard]] double normal_quantile(double probability);
 [[nodiscard]] double normal_upper_tail(double z);
 [[nodiscard]] double student_quantile(double probability, double degrees);
+[[nodiscard]] double student_upper_tail(double statistic, double degrees);
 [[nodiscard]] double chi_square_quantile(double probability, double degrees);
 [[nodiscard]] double chi_square_upper_tail(double statistic, double degrees);
+
+/// The degrees of freedom of a standard error: the independent clusters or observations, less one.
+[[nodiscard]] double error_degrees(const Sample& sample);
 
 /// The sampling covariance of the weighted means of `scores`, which has one row for each row of the
 /// sample. It honours counts, sampling weights and clusters.

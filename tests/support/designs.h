@@ -68,19 +68,23 @@ struct Threshold {
   bool truth_at_bound = false;
 };
 
-inline Design threshold_design(const Threshold& shape, Dice& dice) {
+struct Person {
+  Row covariates;
+  double resistance = 0;
+  double least = 0;  ///< the thresholds at the instrument's two ends
+  double most = 0;
+  double untreated = 0;
+  double treated = 0;
+};
+
+inline std::function<Person(Dice&)> random_population(const Threshold& shape, Dice& dice) {
   const double low = between(dice, -2.5, -0.5);
   const double high = between(dice, 0.5, 2.5);
   const double effect = between(dice, -1.5, 1.5);
   const double confounding = between(dice, -3, 3);
   const double skew = between(dice, 1, 3);
-  const double turn = between(dice, -0.7, 0.7);
-  struct Person {
-    Row covariates;
-    double resistance, least, most, untreated, treated;
-  };
-  const auto person = [=](Dice& own) {
-    Person drawn{};
+  return [=](Dice& own) {
+    Person drawn;
     for (int index = 0; index < shape.covariates; ++index) {
       drawn.covariates.push_back(index % 3 == 2 ? own.coin(0.4) : own.normal());
     }
@@ -97,7 +101,11 @@ inline Design threshold_design(const Threshold& shape, Dice& dice) {
     drawn.treated = shape.truth_at_bound && drawn.resistance > drawn.most ? 0 : outcome(1);
     return drawn;
   };
+}
 
+inline Design threshold_design(const Threshold& shape, Dice& dice) {
+  const auto person = random_population(shape, dice);
+  const double turn = between(dice, -0.7, 0.7);
   Design design;
   design.graph = "Z -> X -> Y; X <-> Y";
   for (int index = 0; index < shape.covariates; ++index) {

@@ -1,0 +1,118 @@
+// Data on which a careless search reports bounds or an interval that miss the true effect.
+
+#include <gtest/gtest.h>
+
+#include "unit/adversarial/searching.h"
+
+namespace acebound::testing {
+namespace {
+
+Design design_of(const std::string& graph, const std::vector<std::string>& names,
+                 const DrawRow& draw, const std::vector<std::string>& assumptions = {}) {
+  Design design;
+  design.graph = graph;
+  design.names = names;
+  design.draw = draw;
+  design.assumptions = assumptions;
+  return design;
+}
+
+Effect expect_covers(const Design& design, int rows, double truth) {
+  const Answer answer = ask(design.problem(design.columns(rows, 1)), design.query());
+  EXPECT_EQ(answer.status, Status::ok);
+  const Effect& effect = answer.effects.at(0);
+  EXPECT_LE(effect.confidence.low, truth);
+  EXPECT_GE(effect.confidence.high, truth);
+  return effect;
+}
+
+TEST(Narrowness, TwoInstrumentsWhosePullDependsOnACovariate) {
+  const auto draw = [](Dice& dice) {
+    const double a = dice.normal();
+    const double b = dice.normal();
+    const double w = dice.normal();
+    const double x = dice.coin(w > 0 ? logistic(3 * (a + b)) : 0.05);
+    return Row{a, b, w, x, dice.coin(w > 0 ? 0.9 : 0.1)};
+  };
+  expect_covers(design_of("{A B W} -> X -> Y; W -> Y; X <-> Y", {"A", "B", "W", "X", "Y"}, draw),
+                4000, 0);
+}
+
+TEST(Narrowness, AnOutcomeThatPeaksWithinTheBulkOfASkewedMediator) {
+  const auto draw = [](Dice& dice) {
+    const double x = dice.coin(0.5);
+    const double m = dice.coin(0.1) > 0 ? between(dice, 2, 50) : x + (dice.normal() / 10);
+    return Row{x, m, dice.coin(std::abs(m - 1) < 0.5 ? 0.9 : 0.1)};
+  };
+  expect_covers(design_of("X -> M -> Y; X <-> M", {"X", "M", "Y"}, draw), 4000, 0.9 * 0.8);
+}
+
+TEST(Narrowness, CovariatesAtWhichNobodyIsTreated) {
+  const auto draw = [](Dice& dice) {
+    const double w = dice.normal();
+    const double x = w > 0 ? dice.coin(0.5) : 0;
+    return Row{w, x, dice.coin(0.05)};  // the treatment would raise this to 0.85 where w < 0
+  };
+  expect_covers(design_of("W -> X -> Y; W -> Y", {"W", "X", "Y"}, draw), 4000, 0.4);
+}
+
+TEST(Narrowness, AHandfulOfTreatedRowsThatAllAgree) {
+  const Design design = design_of("X -> Y", {"X", "Y"}, {});
+  const NamedColumns table = {{"X", {0, 0, 1}}, {"Y", {0, 1, 0}}, {"count", {1800, 200, 10}}};
+  // Ten failures in a row happen a third of the time when the treatment does nothing.
+  EXPECT_GT(ask(design.problem(table), design.query()).effects.at(0).confidence.high, 0.1);
+}
+
+TEST(Narrowness, ALinearMediatorWhoseSpreadIsTheEffect) {
+  const auto draw = [](Dice& dice) {
+    const double x = dice.coin(0.5);
+    const double m = between(dice, -1, 1) * (x > 0 ? 4 : 0.8);
+    return Row{x, m, std::abs(m) > 1 ? 1.0 : 0.0};
+  };
+  expect_covers(design_of("X -> M -> Y", {"X", "M", "Y"}, draw, {"linear"}), 3000, 0.75);
+}
+
+TEST(Narrowness, OneInstrumentForTwoLinearEffects) {
+  const auto draw = [](Dice& dice) {
+    const double hidden = dice.normal();
+    const double z = dice.normal();
+    const double x = hidden + dice.normal();
+    const double m = z + x + dice.normal();
+    return Row{z, x, m, x + m + hidden};
+  };
+  const Design design = design_of("Z -> M; X -> M -> Y; X -> Y; X <-> Y; M <-> Y",
+                                  {"Z", "X", "M", "Y"}, draw, {"linear"});
+  EXPECT_TRUE(expect_covers(design, 2000, 2).bounds.is_whole_line());
+}
+
+TEST(Narrowness, AMediatorThatActsByBeingNonzero) {
+  const auto draw = [](Dice& dice) {
+    const double hidden = dice.normal();
+    const double x = dice.coin(logistic(hidden));
+    const double m = dice.coin(0.2 + (0.4 * x)) * std::exp(dice.normal());
+    return Row{x, m, (m > 0 ? 1 : 0) + (hidden / 10)};
+  };
+  const Effect effect =
+      expect_covers(design_of("X -> M -> Y; X <-> Y", {"X", "M", "Y"}, draw), 5000, 0.4);
+  EXPECT_LT(effect.confidence.width(), 0.15);
+}
+
+TEST(Narrowness, FewClustersWidenTheInterval) {
+  const Design design = linear_instrument();
+  int misses = 0;
+  for (int seed = 0; seed < 100; ++seed) {
+    NamedColumns table = design.columns(600, seed);
+    table.emplace_back("site", std::vector<double>(600));
+    std::ranges::generate(table.back().second, [row = 0]() mutable { return row++ % 3; });
+    ProblemOptions options;
+    options.cluster = "site";
+    options.settings.method = MethodChoice::adversarial;
+    const Problem problem = make_problem(design.graph, table, "X", "Y", {"linear"}, options);
+    const Interval interval = ask(problem, design.query()).effects.at(0).confidence;
+    misses += design.truth < interval.low || design.truth > interval.high ? 1 : 0;
+  }
+  EXPECT_LE(misses, 9);  // normal quantiles would miss 19 times in 100
+}
+
+}  // namespace
+}  // namespace acebound::testing
