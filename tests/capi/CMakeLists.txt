@@ -23,6 +23,7 @@ target_compile_definitions(capi_input PRIVATE INPUT_CASES="${PROJECT_SOURCE_DIR}
 
 # These two replace functions of the C and C++ runtimes for the whole process.
 target_sources(capi_allocation PRIVATE failing_new.cpp)
+target_compile_options(capi_allocation PRIVATE -fno-omit-frame-pointer)  # to trace leaks
 set_target_properties(capi_allocation capi_cancellation PROPERTIES ENABLE_EXPORTS ON)
 
 add_executable(capi_loading loading_test.c)
