@@ -2,6 +2,7 @@
 
 #include <Eigen/Core>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <span>
 #include <vector>
@@ -10,6 +11,10 @@
 #include "graph/diagram.h"
 
 namespace acebound::adversarial {
+
+/// Folds are dealt the same way whatever the user's seed, so that trying seeds cannot buy narrower
+/// bounds.
+inline constexpr std::uint64_t split_seed = 1;
 
 /// A partition of the sample's rows, numbered by first appearance.
 struct Groups {

@@ -165,11 +165,9 @@ Schedule Arena::fit_schedule() const {
           .max_steps = model_->problem().settings.max_steps};
 }
 
-Schedule Arena::search_schedule(bool follows_sample) const {
-  const double penalty =
-      follows_sample ? final_penalty
-                     : std::min(penalty_per_root * std::sqrt(model_->sample().effective_size()),
-                                final_penalty);
+Schedule Arena::search_schedule(double firmness) const {
+  const double penalty = std::min(
+      firmness * penalty_per_root * std::sqrt(model_->sample().effective_size()), final_penalty);
   return {.first_temperature = first_temperature * scale_,
           .temperature = temperature(),
           .first_penalty = std::min(first_penalty, penalty) * scale_,
@@ -177,17 +175,17 @@ Schedule Arena::search_schedule(bool follows_sample) const {
           .max_steps = model_->problem().settings.max_steps};
 }
 
-Equilibrium Arena::search(Side side, Control& control) const {
+Equilibrium Arena::search(Side side, Control& control, double firmness) const {
   const Eigen::VectorXd& payoff = units_.payoff.at(index_of(side));
-  Equilibrium result =
-      solve(game_, payoff, best_fit_.imbalance, search_schedule(critic_.is_saturated()),
-            Eigen::VectorXd::Zero(critic_.size()), control);
+  Equilibrium result = solve(game_, payoff, best_fit_.imbalance,
+                             search_schedule(critic_.is_saturated() ? infinity : firmness),
+                             Eigen::VectorXd::Zero(critic_.size()), control);
   critic_.centre(result.multipliers, game_, anchors_.rows, payoff);
   return result;
 }
 
 std::array<Arena::HeldOut, 2> Arena::cross_fit(Control& control) const {
-  Schedule schedule = search_schedule(false);
+  Schedule schedule = search_schedule(1);
   schedule.temperature = held_out_temperature * scale_;
   schedule.tolerance = 1e-4;
   std::array<HeldOut, 2> both;

@@ -48,7 +48,8 @@ class Arena {
   [[nodiscard]] double temperature() const;
 
   /// The search for one bound on all the data.
-  [[nodiscard]] Equilibrium search(Side side, Control& control) const;
+  /// `firmness` multiplies the penalty of a critic that is held back.
+  [[nodiscard]] Equilibrium search(Side side, Control& control, double firmness = 1) const;
 
   /// Critics, each trained without one fold, and the bound that they give on the folds left out.
   struct HeldOut {
@@ -62,7 +63,7 @@ class Arena {
 
  private:
   [[nodiscard]] Anchors binned_anchors() const;
-  [[nodiscard]] Schedule search_schedule(bool follows_sample) const;
+  [[nodiscard]] Schedule search_schedule(double firmness) const;
   [[nodiscard]] Schedule fit_schedule() const;
   [[nodiscard]] HeldOut cross_fit(const Eigen::VectorXd& payoff, const Eigen::VectorXd& target,
                                   Schedule schedule, Control& control) const;

@@ -135,7 +135,7 @@ Comparison Comparer::by_levels(int levels, Control& control) const {
     Eigen::MatrixXd& known = propensities_[has_exact_levels_ ? 0 : levels];
     if (known.size() == 0) {
       known = held_out_probabilities(sample, independence_.given, comparison.level, groups.count,
-                                     problem_.settings.seed, control);
+                                     split_seed, control);
     }
     comparison.propensity = known;
   }
@@ -154,8 +154,8 @@ const std::vector<double>& Comparer::instrument_score(Control& control) const {
   }
   if (score_.empty()) {
     const auto predict = [&](const VariableSet& inputs) {
-      return held_out_means(*problem_.sample, inputs, unit_scaled(problem_, varied_),
-                            problem_.settings.seed, control);
+      return held_out_means(*problem_.sample, inputs, unit_scaled(problem_, varied_), split_seed,
+                            control);
     };
     Eigen::VectorXd shift = predict(unite(independence_.instruments, independence_.given));
     if (!independence_.given.empty()) {
@@ -193,7 +193,7 @@ const Eigen::MatrixXd& Comparer::covariate_profiles(Control& control) const {
     targets(row, 2L * cell) = weight * response[row];
     targets(row, (2L * cell) + 1) = weight * (1 - response[row]);
   }
-  profiles_ = held_out_means(sample, independence_.given, targets, problem_.settings.seed, control);
+  profiles_ = held_out_means(sample, independence_.given, targets, split_seed, control);
   return profiles_;
 }
 

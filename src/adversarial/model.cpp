@@ -42,7 +42,7 @@ Model::Model(const Problem& problem, const VariableSet& conditioned, Control& co
         std::make_unique<Comparer>(problem, blueprint_.diagram, independence, inputs.back()));
   }
   if (has_constraints()) {
-    folds_ = fold_weights(sample(), fold_count, problem.settings.seed);
+    folds_ = fold_weights(sample(), fold_count, split_seed);
   }
 }
 

@@ -20,13 +20,12 @@ Overlap::Overlap(const Problem& problem, int input, const VariableSet& context, 
     std::vector<int> classes;
     std::ranges::transform(variable.values, std::back_inserter(classes),
                            [&](double value) { return variable.level_index(value); });
-    propensities_ =
-        held_out_probabilities(*problem.sample, context, classes, static_cast<int>(levels_.size()),
-                               problem.settings.seed, control);
+    propensities_ = held_out_probabilities(*problem.sample, context, classes,
+                                           static_cast<int>(levels_.size()), split_seed, control);
     return;
   }
-  const Eigen::VectorXd centres = held_out_means(
-      *problem.sample, context, as_vector(variable.values), problem.settings.seed, control);
+  const Eigen::VectorXd centres =
+      held_out_means(*problem.sample, context, as_vector(variable.values), split_seed, control);
   const Eigen::VectorXd residuals = as_vector(variable.values) - centres;
   centres_.assign(centres.begin(), centres.end());
   residuals_ = {.low = residuals.minCoeff(), .high = residuals.maxCoeff()};

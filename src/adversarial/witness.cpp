@@ -15,6 +15,7 @@ namespace {
 
 /// The generator is solved once more on whole rows, up to this many of its candidates.
 constexpr double max_witness_candidates = 1.5e6;
+constexpr int firming_rounds = 6;
 constexpr double min_witness_rows = 5000;
 
 class Draws {
@@ -53,6 +54,24 @@ class Draws {
  private:
   std::mt19937_64 random_;
 };
+
+/// A critic that is held back lets the generator past the bound, by straying from the independences
+/// within sampling noise. This firms it up until the generator's effect is nearest the bound.
+Equilibrium attaining(const Arena& arena, Side side, double bound, Control& control) {
+  const auto excess = [&](const Equilibrium& result) {
+    return result.payoff - (sign_of(side) * bound);
+  };
+  Equilibrium best = arena.search(side, control);
+  for (int round = 1; round <= firming_rounds && excess(best) > 0 && !arena.critic().is_saturated();
+       ++round) {
+    Equilibrium firmer = arena.search(side, control, std::exp2(round));
+    if (std::abs(excess(firmer)) >= excess(best)) {
+      break;
+    }
+    best = std::move(firmer);
+  }
+  return best;
+}
 
 /// Appends one unit through each of `rows`, drawn from its anchor's mixture `shares`.
 void append_outcomes(Witness& witness, const Arena& arena, const Eigen::VectorXd& shares,
@@ -104,7 +123,9 @@ Witness draw(const Problem& problem, const Query& query, Side side, std::size_t 
   }
   arena.fit(control, weights);
   const Eigen::VectorXd shares = arena.game().moments.best_response(
-      arena.units().payoff.at(index_of(side)), arena.search(side, control).multipliers,
+      arena.units().payoff.at(index_of(side)),
+      attaining(arena, side, query.kind == QueryKind::ratio ? 0 : bound.best.value, control)
+          .multipliers,
       arena.temperature());
 
   Draws draws(problem.settings.seed);

@@ -114,6 +114,12 @@ TEST(Search, ThreadCountChangesNoDigit) {
   }
 }
 
+TEST(Search, TheSeedDoesNotDealTheFolds) {
+  const Design design = family({.continuous_instrument = true});
+  const NamedColumns table = design.columns(1000, 1);
+  expect_near(effect_of(design, table, {.seed = 9}).bounds, effect_of(design, table).bounds, 0);
+}
+
 TEST(Search, BoundsFollowTheOutcomesUnits) {
   Design design = family({});
   design.assumptions.clear();

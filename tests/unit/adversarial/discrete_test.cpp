@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "adversarial/adversarial.h"
+#include "exact/exact.h"
 #include "support/discrete_models.h"
 
 namespace acebound::testing {
@@ -31,6 +32,37 @@ TEST(Search, HoldsTheTrueEffectOfRandomDiscreteModels) {
     narrowed += bounds.width() < 0.5 ? 1 : 0;
   }
   EXPECT_GT(narrowed, 80);
+}
+
+/// The exact route is the oracle. Its best models are real, so the search must reach them.
+TEST(Search, ReachesTheExactRoutesModelsUnderSeparateHiddenCauses) {
+  const std::vector<Diagram> diagrams = {
+      {{"Z", "X", "Y"}, {{}, {0}, {1}}, {{0, 1}, {0, 2}}},
+      {{"W", "Z", "X", "Y"}, {{}, {0}, {1}, {2}}, {{0, 2}, {0, 3}}},
+      {{"X", "M", "Y"}, {{}, {0}, {1}}, {{0, 1}, {0, 2}}}};
+  for (int seed = 0; seed < 12; ++seed) {
+    DiscreteModel model;
+    model.diagram = diagrams[seed % diagrams.size()];
+    model.sizes.assign(model.diagram.names.size(), 2);
+    model.treatment =
+        static_cast<int>(std::ranges::find(model.diagram.names, "X") - model.diagram.names.begin());
+    model.outcome = model.diagram.size() - 1;
+    ModelMaker(seed).populate(model, true);
+    Problem problem = problem_of(model, model.law());
+    problem.settings.time_limit = 0.1;
+    for (const QueryKind kind : {QueryKind::ace, QueryKind::ratio}) {
+      const Query query = query_of(problem, {.kind = kind});
+      Control control(2);
+      const Effect exact = make_exact_route(problem)->answer(query, control).effects.at(0);
+      const Interval reached = exact.attained.value_or(exact.bounds);
+      const Interval found =
+          make_adversarial_route(problem)->answer(query, control).effects.at(0).bounds;
+      const double slack = 0.005 * std::max(exact.bounds.high, 1.0);
+      EXPECT_LE(found.low, reached.low + slack) << "seed " << seed;
+      EXPECT_GE(found.high, reached.high - slack) << "seed " << seed;
+      EXPECT_LE(found.width(), exact.bounds.width() + (2 * slack)) << "seed " << seed;
+    }
+  }
 }
 
 }  // namespace

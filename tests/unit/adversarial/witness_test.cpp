@@ -141,6 +141,10 @@ TEST(Witness, OfABoundedOutcomeIsBlindToTheInstrument) {
   for_each_witness(family({}), expect_blind_to_instrument);
 }
 
+TEST(Witness, OfAContinuousInstrumentIsBlindToIt) {
+  for_each_witness(family({.continuous_instrument = true}), expect_blind_to_instrument);
+}
+
 TEST(Witness, OfADoseObeysItsRangeSlopeAndSign) {
   const Design design = dose();
   for_each_witness(design, [&](const Drawn& drawn) {
