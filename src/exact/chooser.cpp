@@ -7,12 +7,14 @@
 namespace acebound::exact {
 namespace {
 
+bool is_equation_form(const Assumption& assumption) {
+  return assumption.kind == AssumptionKind::polynomial ||
+         assumption.kind == AssumptionKind::additive || assumption.kind == AssumptionKind::linear;
+}
+
 void refuse_equation_forms(const Problem& problem, const VariableSet& variables) {
   for (const Assumption& assumption : problem.assumptions.all) {
-    const bool is_form = assumption.kind == AssumptionKind::polynomial ||
-                         assumption.kind == AssumptionKind::additive ||
-                         assumption.kind == AssumptionKind::linear;
-    if (is_form && contains(variables, assumption.variable)) {
+    if (is_equation_form(assumption) && contains(variables, assumption.variable)) {
       throw Error(ErrorKind::unsupported, "the exact route cannot honour " + assumption.text);
     }
   }
@@ -58,7 +60,8 @@ std::unique_ptr<Program> Chooser::with_treatment_block() const {
   const Diagram& diagram = problem_->diagram;
   if (!std::ranges::includes(essential_,
                              diagram.component(problem_->treatment, diagram.variables()))) {
-    if (auto whole = try_build(problem_->treatment, true); whole && whole->products().sufficient) {
+    if (auto whole = try_build(problem_->treatment, true);
+        whole && (whole->products().sufficient || whole->products().is_whole_and_linear)) {
       return whole;
     }
   }
@@ -116,6 +119,14 @@ std::string Chooser::describe_loss(const Program& program) const {
       std::ranges::any_of(program.laws(), dropped_products)) {
     return "the program holds only part of what the hidden causes of " +
            diagram.list(sorted(layout.block)) + " imply";
+  }
+  const VariableSet projected =
+      subtract(essential_, unite(layout.covariates, sorted(layout.order)));
+  for (const Assumption& assumption : problem_->assumptions.all) {
+    if (contains(projected, assumption.variable) &&
+        (is_equation_form(assumption) || assumption.kind == AssumptionKind::confounding)) {
+      return assumption.text + " was not used";
+    }
   }
   if (!layout.lossless) {
     return "variables that share hidden causes but do not affect the outcome were left out";

@@ -14,6 +14,8 @@ constexpr int max_splits = 8;
 constexpr double split_work = 2e4;
 /// Products and constraints take about this many solves where plain rows take one.
 constexpr double solves_if_not_plain = 30;
+/// Of the time limit, for fitting all training halves.
+constexpr double training_share = 0.5;
 /// Observations' worth of the pooled law that each training branch borrows.
 constexpr double prior_observations = 2;
 
@@ -60,11 +62,7 @@ double Margin::z_above_zero() const {
 }
 
 double critical_value(const Sample& sample, double level) {
-  const double z = normal_quantile((1 + level) / 2);
-  if (sample.clusters.empty()) {
-    return z;
-  }
-  return student_quantile((1 + level) / 2, std::max(std::ranges::max(sample.clusters), 1));
+  return student_quantile((1 + level) / 2, error_degrees(sample));
 }
 
 Confidence::Confidence(Program& program, std::uint64_t seed) : program_(&program) {
@@ -82,6 +80,7 @@ Confidence::Confidence(Program& program, std::uint64_t seed) : program_(&program
   for (int split = 0; split < splits; ++split) {
     const Eigen::MatrixXd halves = fold_weights(sample, 2, (seed * max_splits) + split);
     for (int half = 0; half < 2; ++half) {
+      program.allow(training_share / (2 * splits));
       add_fold({halves.col(half).begin(), halves.col(half).end()});
     }
   }

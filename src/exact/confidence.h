@@ -46,7 +46,7 @@ class Confidence {
   std::vector<Fold> folds_;
 };
 
-/// The critical value for one end of an interval, allowing for few clusters.
+/// The critical value for one end of an interval, allowing for few rows or clusters.
 [[nodiscard]] double critical_value(const Sample& sample, double level);
 
 }  // namespace acebound::exact

@@ -31,8 +31,9 @@ class Mixer {
     Strain strain;
     for (int round = 0; round < max_rounds && mixer_.objective() > tolerance; ++round) {
       strain.evidence = lagrangian({});
-      if (!improve(program_->minimise(*laws_, strain.evidence, Budget::brief()), strain.evidence,
-                   0)) {
+      Optimum model = program_->minimise(*laws_, strain.evidence, Budget::brief());
+      least_shortfall_ = std::max(least_shortfall_, model.bound);
+      if (!improve(std::move(model), strain.evidence, 0)) {
         break;
       }
     }
@@ -74,6 +75,8 @@ class Mixer {
       }
     }
     Optimum optimum = mixed();
+    // A search that was cut short may have loosened the constraints more than they need.
+    optimum.is_model = optimum.is_model && shortfall_ <= least_shortfall_ + max_room;
     optimum.bound = bound;
     return {.optimum = std::move(optimum), .lagrangian = std::move(best)};
   }
@@ -135,6 +138,7 @@ class Mixer {
   LinearProgram mixer_;
   std::vector<Optimum> models_;
   double shortfall_ = 0;
+  double least_shortfall_ = 0;  ///< proved
   bool is_loosened_ = false;
 };
 

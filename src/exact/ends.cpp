@@ -11,6 +11,12 @@ namespace {
 constexpr double negligible = 1e-9;
 constexpr int max_quotient_steps = 30;
 constexpr int max_widenings = 6;
+/// Of the time limit, over all ends. The clock usually stops the search for bounds first.
+constexpr double bounds_share = 2;
+constexpr double interval_share = 1;
+/// Added to the critical value of a second limit, so that taking the better one costs a 95%
+/// interval at most 0.16% at each end.
+constexpr double second_look = 1;
 
 double size_of(const Functional& functional) {
   double size = std::abs(functional.constant);
@@ -39,10 +45,21 @@ double EndFinder::lower_limit(const Functional& functional, const Optimum& optim
   return margin.lower_limit(z_);
 }
 
+/// Without products and constraints the bound is wider, but it can be far less noisy.
+double EndFinder::plain_limit(const Functional& functional) {
+  program_->allow(0);
+  return confidence_->margin(functional, {}).lower_limit(z_ + second_look);
+}
+
+void EndFinder::allow(double share) {
+  program_->allow(share / (2 * static_cast<double>(question_->targets.size())));
+}
+
 End EndFinder::lowest(const Target& target, double sign, const Budget& budget) {
   const Functional numerator = target.numerator.times(sign);
   const double floor = sign > 0 ? target.possible.low : -target.possible.high;
   End end;
+  allow(bounds_share);
   if (target.denominator) {
     end = lowest_quotient(numerator, *target.denominator, floor, budget);
   } else {
@@ -51,7 +68,11 @@ End EndFinder::lowest(const Target& target, double sign, const Budget& budget) {
     if (optimum.is_model) {
       end.attained = numerator.at(optimum.means);
     }
+    allow(interval_share);
     end.confidence_limit = confidence_ == nullptr ? end.bound : lower_limit(numerator, optimum);
+    if (confidence_ != nullptr && !program_->is_plain()) {
+      end.confidence_limit = std::max(end.confidence_limit, plain_limit(numerator));
+    }
   }
   end.bound = std::max(end.bound, floor);
   end.confidence_limit = std::clamp(end.confidence_limit, floor, end.bound);
@@ -93,6 +114,7 @@ End EndFinder::lowest_quotient(const Functional& numerator, const Functional& de
   if (best.is_model) {
     end.attained = quotient;
   }
+  allow(interval_share);
   end.confidence_limit =
       confidence_ == nullptr ? end.bound : quotient_limit(numerator, denominator, end.bound, floor);
   return end;

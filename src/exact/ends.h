@@ -29,6 +29,8 @@ class EndFinder {
  private:
   [[nodiscard]] Optimum minimum(const Functional& functional, const Budget& budget);
   [[nodiscard]] double lower_limit(const Functional& functional, const Optimum& optimum);
+  [[nodiscard]] double plain_limit(const Functional& functional);
+  void allow(double share);
   [[nodiscard]] End lowest_quotient(const Functional& numerator, const Functional& denominator,
                                     double floor, const Budget& budget);
   [[nodiscard]] double quotient_limit(const Functional& numerator, const Functional& denominator,

@@ -19,6 +19,8 @@ namespace {
 
 /// A gap below this share of the outcome's range counts as closed.
 constexpr double closed_gap = 1e-5;
+/// Of the time limit, for testing assumptions about the population.
+constexpr double testing_share = 0.25;
 
 /// One query on one problem, from the choice of a program to the answer.
 class Analysis {
@@ -50,7 +52,9 @@ class Analysis {
       }
     }
     if (!question_.constraints.empty() && is_fitted_) {
-      tests.push_back(test_constraints(*program_, question_, confidence()));
+      Confidence& folds = confidence();
+      program_->allow(testing_share);
+      tests.push_back(test_constraints(*program_, question_, folds));
       is_strained_ = tests.back().statistic > 0;
     }
     return most_strained(tests);

@@ -77,7 +77,6 @@ void LinearProgram::load(const std::vector<Interval>& rows, std::span<const LpCo
     status.insert(status.end(), start.rows.begin(), start.rows.end());
     guarded([&] { model_->copyinStatus(status.data()); });
   }
-  model_->setMaximumIterations(pivots_per_row * (20 + static_cast<int>(rows.size())));
   primal_feasible_ = false;
 }
 
@@ -98,21 +97,19 @@ void LinearProgram::set_upper(std::size_t column, double upper) {
   model_->setColumnUpper(static_cast<int>(column), solver_limit(upper));
 }
 
-bool LinearProgram::solve() {
-  const auto count_work = [&] {
-    const double size = model_->numberRows() + (model_->getNumElements() / 20.0);
+bool LinearProgram::solve(double work_limit) {
+  const double size = model_->numberRows() + (model_->getNumElements() / 20.0);
+  const auto pivot = [&](bool primal) {
+    const double most = pivots_per_row * (20.0 + model_->numberRows());
+    model_->setMaximumIterations(
+        static_cast<int>(std::clamp(20 * (work_limit - work_) / size, 1.0, most)));
+    guarded([&] { static_cast<void>(primal ? model_->primal() : model_->dual()); });
     work_ += 30 + (size * (1 + (model_->numberIterations() / 20.0)));
   };
-  if (primal_feasible_) {
-    guarded([&] { model_->primal(); });
-  } else {
-    guarded([&] { model_->dual(); });
-  }
-  count_work();
+  pivot(primal_feasible_);
   if (!model_->isProvenOptimal() && (primal_feasible_ || !model_->isProvenPrimalInfeasible())) {
     guarded([&] { model_->allSlackBasis(true); });
-    guarded([&] { model_->primal(); });
-    count_work();
+    pivot(true);
   }
   primal_feasible_ = model_->isProvenOptimal();
   return primal_feasible_;

@@ -45,8 +45,8 @@ class LinearProgram {
   void set_cost(std::size_t column, double cost);
   void set_upper(std::size_t column, double upper);
 
-  /// False if no point is feasible or the solver fails twice.
-  [[nodiscard]] bool solve();
+  /// False if no point is feasible or the solver fails twice, or once `work` reaches the limit.
+  [[nodiscard]] bool solve(double work_limit = infinity);
   [[nodiscard]] double objective() const;
   [[nodiscard]] std::span<const double> values() const;
   /// The objective's change per unit of each row's active limit.

@@ -167,7 +167,7 @@ std::optional<double> Master::generate(const Interval& enough) {
       return bound;
     }
     program_.add_columns(columns);
-    if (!program_.solve()) {
+    if (!solve()) {
       break;
     }
   }
@@ -180,7 +180,7 @@ bool Master::solve_within(const std::vector<double>& slacks, double room) {
     program_.set_cost(slack, 0);
     program_.set_upper(slack, std::max(slacks[slack], 0.0) + room);
   }
-  return program_.solve();
+  return solve();
 }
 
 Mixture Master::minimise(const std::vector<Row>& rows, const std::vector<double>& costs,
@@ -188,11 +188,14 @@ Mixture Master::minimise(const std::vector<Row>& rows, const std::vector<double>
   ++solves_;
   const bool has_products =
       std::ranges::any_of(rows, [](const Row& row) { return row.events.size() > 1; });
+  if (has_products && is_spent()) {
+    return {};
+  }
   work_limit_ = work() + (has_products ? max_product_work : max_solve_work);
   costs_ = costs;
   costs_.resize(space_->events().size());
   load(rows, extras);
-  if (!program_.solve()) {
+  if (!solve()) {
     set_costs({}, {});
     for (std::size_t slack = first_slack_; slack < first_type_; ++slack) {
       program_.set_cost(slack, 1);
@@ -200,7 +203,7 @@ Mixture Master::minimise(const std::vector<Row>& rows, const std::vector<double>
     }
     // Plain rows are solved to the end, which gives the neatest broken inequality.
     const Interval enough{.low = negligible, .high = has_products ? violation_tolerance : infinity};
-    const std::optional<double> violation = program_.solve() ? generate(enough) : std::nullopt;
+    const std::optional<double> violation = solve() ? generate(enough) : std::nullopt;
     if (!violation || *violation > violation_tolerance) {
       return mixture(false, violation);
     }

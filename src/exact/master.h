@@ -44,6 +44,10 @@ class Master {
   [[nodiscard]] std::size_t events() const { return space_->events().size(); }
   /// As `LinearProgram::work`.
   [[nodiscard]] double work() const { return program_.work() + (rounds_ * pricer_.work() / 500); }
+  /// After this much more work, programs with products come back unsolved at once, and their
+  /// callers fall back on the wider program without them.
+  void allow(double more) { allowance_ = work() + more; }
+  [[nodiscard]] bool is_spent() const { return work() >= allowance_; }
   /// An estimate of the work of a first solve with this many rows.
   [[nodiscard]] double expected_work(double rows) const;
 
@@ -59,6 +63,7 @@ class Master {
   [[nodiscard]] LpColumn column_of(const Type& type);
   void set_costs(const std::vector<double>& costs, const std::vector<LpColumn>& extras);
   [[nodiscard]] std::optional<double> generate(const Interval& enough);
+  [[nodiscard]] bool solve() { return program_.solve(program_.work() + work_limit_ - work()); }
   [[nodiscard]] bool solve_within(const std::vector<double>& slacks, double room);
   [[nodiscard]] Mixture mixture(bool feasible, std::optional<double> bound);
 
@@ -72,6 +77,7 @@ class Master {
   std::size_t solves_ = 0;
   double rounds_ = 0;
   double work_limit_ = 0;
+  double allowance_ = infinity;
   /// The last basis for each shape of program: its rows, and its columns before the pool.
   std::map<std::pair<std::size_t, std::size_t>, Basis> bases_;
 

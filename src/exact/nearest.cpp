@@ -115,7 +115,7 @@ std::vector<double> best_local_fit(const std::vector<Product>& products, const S
                                    const std::vector<Cell>& cells, bool rough, Master& master) {
   std::mt19937 random(1);
   std::vector<double> best;
-  for (int start = 0; start < (rough ? 1 : product_starts); ++start) {
+  for (int start = 0; start < (rough ? 1 : product_starts) && !master.is_spent(); ++start) {
     std::vector<double> costs(master.events());
     for (const int factor : factors_of(products)) {
       costs[factor] = static_cast<double>(random() % 1000) / 1000;
@@ -171,7 +171,7 @@ bool may_fit(const std::vector<Product>& products, Master& master, StratumLaw& l
   if (any.obeys_products) {
     law.member = std::move(any.masses);
   }
-  return any.bound < infinity;
+  return any.bound < infinity && (any.obeys_products || !master.is_spent());
 }
 
 }  // namespace

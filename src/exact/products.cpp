@@ -140,6 +140,7 @@ void add_independence(Side one, Side other, ResponseSpace& space, Products& prod
                      has_room(pairs(*one.types, *other.types),
                               one.is_observed() ? max_type_pairs : max_branching_pairs);
   products.sufficient = products.sufficient && whole;
+  products.is_whole_and_linear &= whole && one.is_observed();
   if (whole) {
     add_pairs(*one.types, *other.types, {.branches = true}, space, products);
   }
@@ -235,7 +236,8 @@ Products make_products(const Problem& problem, const CodedSample& data, const La
   const std::vector<VariableSet> causes = causes_within(layout);
   Products products{
       .all = {},
-      .sufficient = is_nested(causes, layout.block) && causes.size() <= max_split_causes};
+      .sufficient = is_nested(causes, layout.block) && causes.size() <= max_split_causes,
+      .is_whole_and_linear = causes.size() <= max_split_causes};
   for (const auto& [one, other] : independent_sides(causes, sorted(layout.block))) {
     add_independence(Side(problem, data, layout, block, one),
                      Side(problem, data, layout, block, other), block.space(), products);

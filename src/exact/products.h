@@ -40,6 +40,8 @@ struct Products {
   bool sufficient = true;
   /// ...and from one that obeys the limit on confounding.
   bool limit_is_sufficient = true;
+  /// Whether they hold each independence in full and the data fix one side of each.
+  bool is_whole_and_linear = true;
 };
 
 [[nodiscard]] Products make_products(const Problem& problem, const CodedSample& data,

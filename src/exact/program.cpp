@@ -13,6 +13,11 @@ namespace {
 /// The most choices of levels for gaps that are tried in one stratum.
 constexpr int max_attempts = 64;
 constexpr double few_units = 5;
+/// The work that any stage may do, and its part of the time limit's and each stratum's.
+constexpr double least_allowance = 3e5;
+constexpr double work_per_second = 1e6;
+constexpr double work_per_stratum = 1e4;
+constexpr double fitting_share = 0.5;
 
 }  // namespace
 
@@ -21,6 +26,7 @@ Program::Program(const Problem& problem, const CodedSample& data, Layout layout,
     : data_(&data),
       question_(&question),
       control_(&control),
+      time_limit_(problem.settings.time_limit),
       few_units_(few_units / data.sample->effective_size()),
       layout_(std::move(layout)),
       population_(problem, data, layout_, question, query),
@@ -69,6 +75,14 @@ double Program::work() const {
   return master_->expected_work(rows) * static_cast<double>(population_.strata.size());
 }
 
+void Program::allow(double share) {
+  const double whole = (work_per_second * time_limit_) +
+                       (work_per_stratum * static_cast<double>(population_.strata.size()));
+  if (master_) {
+    master_->allow(share > 0 ? least_allowance + (share * whole) : 0);
+  }
+}
+
 std::vector<Frequencies> Program::frequencies(std::span<const double> row_weights) const {
   std::vector<std::vector<double>> tallies(population_.tables.size());
   for (const int member : layout_.block) {
@@ -113,6 +127,7 @@ StratumLaw Program::training_law(const Frequencies& frequencies) {
 }
 
 void Program::fit_sample() {
+  allow(fitting_share);
   for (const Frequencies& own : frequencies(data_->sample->weights)) {
     laws_.emplace_back().cells = block_->cells(own);
     misfits_.push_back(fit_stratum(products_.all, false, *master_, laws_.back()));

@@ -52,6 +52,10 @@ class Program {
   /// An estimate of the microseconds that one pass over the strata takes.
   [[nodiscard]] double work() const;
 
+  /// Gives the next stage this share of the time limit, as counted work, for programs with
+  /// products. Past it they are left out, which widens the result.
+  void allow(double share);
+
   /// The setting of its member's pillow at each branch of a stratum; -1 if it never occurs.
   [[nodiscard]] const std::vector<int>& settings(std::size_t stratum) const {
     return settings_[stratum];
@@ -94,6 +98,7 @@ class Program {
   const CodedSample* data_;
   const Question* question_;
   Control* control_;
+  double time_limit_;
   double few_units_;  ///< as a weight
   Layout layout_;
   Population population_;

@@ -87,6 +87,7 @@ class Search {
     if (result_.masses.empty()) {
       result_.masses = merged.masses;
     }
+    const double unbranched = proved();
 
     while (!open_.empty() && open_.begin()->first < best_ - gap_tolerance &&
            !budget.is_spent(master_->work() - start) &&
@@ -97,7 +98,8 @@ class Search {
       }
       split(box, node.mapped(), node.key());
     }
-    result_.bound = std::min({best_, closed_, open_.empty() ? infinity : open_.begin()->first});
+    // If noise has left no model at all, branching raises the bound without end.
+    result_.bound = result_.obeys_products || costs_->empty() ? proved() : unbranched;
     return result_;
   }
 
@@ -107,6 +109,10 @@ class Search {
     int event = 0;                 ///< where to branch
     double at = 0;
   };
+
+  [[nodiscard]] double proved() const {
+    return std::min({best_, closed_, open_.empty() ? infinity : open_.begin()->first});
+  }
 
   [[nodiscard]] double residual(const std::vector<double>& masses) const {
     double worst = 0;
@@ -301,12 +307,12 @@ std::vector<int> factors_of(const std::vector<Product>& products) {
 bool impose(const std::vector<Product>& products, Master& master, StratumLaw& law) {
   law.products.clear();
   law.box.assign(master.events(), {.low = 0, .high = 1});
-  // The second round gains from the products that the first made usable.
   const auto tighten = [&](const auto& events, const Budget& budget) {
     const std::vector<Row> rows = relaxed_rows(law, law.box);
     const double start = master.work();
     for (const int event : events) {
-      if (!is_fixed(law.box[event]) && !budget.is_spent(master.work() - start)) {
+      if (!is_fixed(law.box[event]) && !master.is_spent() &&
+          !budget.is_spent(master.work() - start)) {
         law.box[event] = mass_limits(rows, event, master);
       }
     }
@@ -318,7 +324,7 @@ bool impose(const std::vector<Product>& products, Master& master, StratumLaw& la
     lefts.insert(product.left);
   }
   // The second round gains from the products that the first made usable.
-  return tighten(lefts, {.work = infinity}) &&
+  return tighten(lefts, {.work = infinity}) && !master.is_spent() &&
          (law.is_linear() || tighten(factors_of(law.products), Budget::brief()));
 }
 

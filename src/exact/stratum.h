@@ -48,7 +48,7 @@ struct StratumOptimum {
 };
 
 /// Finds the limits on the factors of `products` and keeps those that the limits make usable.
-/// False if that shows that nothing fits.
+/// False if that shows that nothing fits, or if the master's allowance runs out.
 [[nodiscard]] bool impose(const std::vector<Product>& products, Master& master, StratumLaw& law);
 
 /// Minimises the sum of `costs` times masses, by spatial branch and bound where it is bilinear.

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "exact/exact.h"
@@ -200,6 +201,77 @@ TEST(ExactRoute, ABilinearGapLiesBetweenAProofAndAModel) {
   EXPECT_GE(effect.bounds.high, effect.attained->high);
   problem.diagram = problem.diagram.with_merged_causes();
   EXPECT_GT(answer_of(problem).effects.at(0).bounds.width(), effect.bounds.width() + 0.05);
+}
+
+/// A sample of a random model of a graph whose variables are named in causal order.
+struct Drawn {
+  DiscreteModel model;
+  Problem problem;
+
+  Drawn(const std::string& graph, std::vector<int> sizes, int treatment, int rows, int seed) {
+    model.diagram = parse_graph(graph).diagram();
+    model.sizes = std::move(sizes);
+    model.treatment = treatment;
+    model.outcome = model.diagram.size() - 1;
+    ModelMaker maker(seed);
+    maker.populate(model, true);
+    problem = rows > 0 ? problem_of(model, maker.draw(model.law(), rows), rows)
+                       : problem_of(model, model.law());
+  }
+
+  [[nodiscard]] Answer answer() const {
+    Control control;
+    return make_exact_route(problem)->answer(query_of(problem, {}), control);
+  }
+};
+
+TEST(ExactRoute, AChainOfProxiesServesAsOneJointInstrument) {
+  int narrowed = 0;
+  for (int seed = 0; seed < 10; ++seed) {
+    Drawn drawn("V1 -> X -> Y; V0 <-> V1; V0 <-> X; X <-> Y", {2, 2, 2, 2}, 2, 0, seed);
+    const Interval proxies = drawn.answer().effects.at(0).bounds;
+    drawn.problem.diagram = parse_graph("V0 -> X; V1 -> X -> Y; X <-> Y").diagram();
+    const Interval joint = drawn.answer().effects.at(0).bounds;
+    EXPECT_GE(proxies.low, joint.low - 1e-6);
+    EXPECT_LE(proxies.high, joint.high + 1e-6);
+    EXPECT_LE(proxies.low, *true_effect(drawn.model, {}) + 1e-6);
+    EXPECT_GE(proxies.high, *true_effect(drawn.model, {}) - 1e-6);
+    drawn.problem.diagram = parse_graph("V0; V1 -> X -> Y; X <-> Y").diagram();
+    narrowed += drawn.answer().effects.at(0).bounds.width() > proxies.width() + 1e-3 ? 1 : 0;
+  }
+  EXPECT_GE(narrowed, 5);
+}
+
+TEST(ExactRoute, WithNoTimeALargeBilinearProgramGivesValidBounds) {
+  Drawn drawn(
+      "A -> B -> C -> D -> E -> F; A -> F; C -> F; A <-> E; B <-> C; "
+      "C <-> D; D <-> E",
+      {2, 3, 2, 2, 2, 2}, 1, 3000, 1);
+  drawn.problem.settings.time_limit = 0;
+  const Answer answer = drawn.answer();
+  ASSERT_EQ(answer.status, Status::ok);
+  EXPECT_EQ(answer.guarantee, Guarantee::valid);
+  EXPECT_LE(answer.effects.at(0).bounds.low, *true_effect(drawn.model, {}));
+  EXPECT_GE(answer.effects.at(0).bounds.high, *true_effect(drawn.model, {}));
+}
+
+TEST(ExactRoute, LimitedConfoundingHardlyWidensTheIntervalWhereTreatmentIsRare) {
+  for (const double treated : {6, 12, 20, 40}) {
+    const NamedColumns table = binary_table("ZXY", {70, 11500, 1, treated, 30, 2400, 10, 9700});
+    const Interval free = answer_of(instrument, table).effects.at(0).confidence;
+    const Interval limited =
+        answer_of(instrument, table, {"confounding(X, 50)"}).effects.at(0).confidence;
+    EXPECT_GT(limited.low, free.low - 0.005) << treated;
+    EXPECT_LT(limited.high, free.high + 0.005) << treated;
+  }
+}
+
+TEST(ExactRoute, AnUnusedAssumptionOnAMediatorIsNamed) {
+  const Answer answer = answer_of("U [latent]; X -> M -> Y; X -> Y; U -> {X M Y}",
+                                  binary_table("XMY", {30, 10, 5, 15, 8, 12, 6, 14}),
+                                  {"confounding(X, 2)", "confounding(M, 1)"});
+  EXPECT_EQ(answer.guarantee, Guarantee::valid);
+  EXPECT_NE(answer.notes.at(0).find("confounding(M, 1) was not used"), std::string::npos);
 }
 
 TEST(ExactRoute, RefusesByName) {
