@@ -65,11 +65,12 @@ Values Adjustment::propensity(double value, const Flags& exposed) {
   return value == treatment.levels[1] ? *second_level_chance_ : 1 - *second_level_chance_;
 }
 
-Adjustment::Weighting Adjustment::weigh(double value, Flags group, const Values& group_chance) {
+Adjustment::Weighting Adjustment::weigh(Flags group, const Values& group_chance, const Arm& arm) {
   const Sample& sample = *problem_.sample;
-  Exposure exposure = exposure_at(problem_, value);
-  const Values chance = propensity(value, exposure.rows);
+  Exposure exposure = exposure_at(problem_, arm.value);
+  const Values chance = propensity(arm.value, exposure.rows);
   Weighting weighting;
+  weighting.value = arm.value;
   weighting.open = on_covariates_.is_negligible(chance, exposure.least_propensity);
   if (!(exposure.rows && !weighting.open).any()) {
     weighting.open.setConstant(true);
@@ -80,7 +81,18 @@ Adjustment::Weighting Adjustment::weigh(double value, Flags group, const Values&
     weighting.leverage *= share(sample, group && !weighting.open) / sum;
   }
   weighting.unseen = unseen_error(problem_, on_covariates_.cells(), weighting.leverage);
-  weighting.opens = overlap_.opens(problem_, share(sample, group && weighting.open), !uses_cells());
+  // Rows less likely to be exposed than any that was have no residual to show their variance.
+  const Flags beyond =
+      group && !weighting.open && chance < exposure.rows.select(chance, infinity).minCoeff();
+  const double unmatched = average(
+      sample, beyond.select(view(sample.weights) / view(sample.counts) * group_chance / chance, 0));
+  weighting.unseen =
+      std::hypot(weighting.unseen,
+                 std::sqrt(unmatched) *
+                     deviation(sample, filled_outcome(problem_, finite_limits(problem_).low)));
+  const double failed =
+      share(sample, group && weighting.open) / share(sample, rows_of(problem_, arm));
+  weighting.opens = overlap_.opens(problem_, failed, !uses_cells());
   overlap_.smallest_propensity = std::min(overlap_.smallest_propensity, chance.minCoeff());
   weighting.group = std::move(group);
   weighting.exposed = std::move(exposure.rows);
@@ -95,7 +107,9 @@ Estimate Adjustment::total(const Weighting& weighting, const Values& target, con
   Estimate estimate = mean_of(
       sample, (weighting.opens ? worst : modelled) + weighting.leverage * (target - fitted));
   estimate.optimism = weighting.opens ? 0 : std::abs(average(sample, worst - modelled));
-  estimate.unseen = weighting.unseen;
+  estimate.unseen =
+      std::hypot(weighting.unseen,
+                 unchecked_bend(problem_, weighting.value, weighting.leverage, fitted - predicted));
   return estimate;
 }
 
@@ -113,7 +127,7 @@ Bracket Adjustment::mean(const Arm& arm) {
     return seen;
   }
   const Weighting weighting =
-      weigh(arm.value, group, arm.among ? propensity(*arm.among, group) : group.cast<double>());
+      weigh(group, arm.among ? propensity(*arm.among, group) : group.cast<double>(), arm);
   const Setting setting{.variable = problem_.treatment, .value = arm.value};
   const Interval limits = finite_limits(problem_);
   Values predicted = with_treatment_.predict(outcome_fits_.front(), setting);
@@ -157,7 +171,7 @@ Bracket Adjustment::mean(const Arm& arm, double factor) {
   }
   const Sample& sample = *problem_.sample;
   const Flags others = view(problem_.variable(problem_.treatment).values) != arm.value;
-  const Weighting weighting = weigh(arm.value, others, 1 - propensity(arm.value, !others));
+  const Weighting weighting = weigh(others, 1 - propensity(arm.value, !others), arm);
   const UnitBounds units = unit_outcomes(problem_, arm.value);
   const Interval limits = finite_limits(problem_);
   const double tail = 1 / (factor + 1);

@@ -25,6 +25,7 @@ class Adjustment {
  private:
   /// How the rows that took a value stand in for a group.
   struct Weighting {
+    double value = 0;
     Flags group;
     Flags exposed;
     Flags open;       ///< where the covariates rule the value out
@@ -34,7 +35,7 @@ class Adjustment {
   };
 
   [[nodiscard]] Values propensity(double value, const Flags& exposed);
-  [[nodiscard]] Weighting weigh(double value, Flags group, const Values& group_chance);
+  [[nodiscard]] Weighting weigh(Flags group, const Values& group_chance, const Arm& arm);
   /// The group's total of `target`, as a share of the population.
   [[nodiscard]] Estimate total(const Weighting& weighting, const Values& target,
                                const Values& fitted, const Values& predicted,

@@ -88,7 +88,11 @@ class LowerEnvelope {
       Values errors = simulated_errors(weights, bounds);
       std::sort(errors.begin(), errors.end());
       const double bias = std::max(errors.mean(), 0.0);
-      result.optimism = std::max(errors[static_cast<int>(level * simulations)] - plain, bias);
+      // The draws are normal, but the errors were estimated.
+      const double caution =
+          student_quantile(0.975, error_degrees(sample_)) / normal_quantile(0.975);
+      result.optimism =
+          caution * std::max(errors[static_cast<int>(level * simulations)] - plain, bias);
     }
     return result;
   }

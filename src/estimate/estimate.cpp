@@ -6,6 +6,7 @@
 #include <numeric>
 #include <utility>
 
+#include "estimate/cells.h"
 #include "inference/sampling.h"
 
 namespace acebound::estimate {
@@ -33,16 +34,40 @@ Estimate linearised(double value, double left_rate, const Estimate& left, double
   return result;
 }
 
+/// Satterthwaite's degrees of freedom, which are few if a few observations or clusters carry the
+/// variance: a rare treatment, or uneven weights.
+double degrees_of(const Sample& sample, const Estimate& estimate, double error) {
+  if (estimate.scores.size() == 0 || !std::isnormal(error)) {
+    return most_degrees;
+  }
+  Values parts =
+      view(sample.weights) * (estimate.scores - average(sample, estimate.scores)) / error;
+  Values counts = view(sample.counts);
+  if (!sample.clusters.empty()) {
+    parts = Cells{.of_row = sample.clusters, .count = std::ranges::max(sample.clusters) + 1}.totals(
+        parts);
+    counts = Values::Ones(parts.size());
+  }
+  const Values squares = parts.square() / counts;
+  const double carriers = std::pow(squares.sum(), 2) / (squares.square() / counts).sum();
+  const double seen = 1 - std::pow(estimate.unseen / error, 2);
+  const double degrees = std::max((2 * carriers) - 2, 2.0) / (seen * seen);
+  return degrees < most_degrees ? degrees : most_degrees;
+}
+
 /// Between the two-sided and the one-sided value, as the bounds move apart. The width is first
 /// shrunk, as Stoye (2009) shows it must be when it is estimated.
-double critical_value(const Sample& sample, double width, double error, double level) {
+double critical_value(const Sample& sample, const Estimate& end, double width, double error,
+                      double level) {
   const double apart = width > 2 * error ? (width / error) - 2 : 0;
   double beyond = (1 - level) / 2;
   for (int iteration = 0; apart > 0 && iteration < 8; ++iteration) {
     const double far_side = apart > 8 ? 0 : normal_upper_tail(apart - normal_quantile(beyond));
     beyond = std::min((1 - level) - far_side, 0.499);
   }
-  return std::sqrt(critical_square(sample, 1, 1 - (2 * beyond)));
+  return std::max(
+      std::sqrt(critical_square(sample, 1, 1 - (2 * beyond))),
+      student_quantile(1 - beyond, degrees_of(sample, end, standard_error(sample, end))));
 }
 
 double margin(double critical, double error) { return error == 0 ? 0 : critical * error; }
@@ -238,11 +263,14 @@ Effect effect_of(const Sample& sample, const Bracket& bracket, double level) {
   effect.bounds = uncrossed(bracket.low.value, bracket.high.value);
   const double low_error = standard_error(sample, bracket.low);
   const double high_error = standard_error(sample, bracket.high);
-  const double critical =
-      critical_value(sample, effect.bounds.width(), std::max(low_error, high_error), level);
+  const auto critical = [&](const Estimate& end) {
+    return critical_value(sample, end, effect.bounds.width(), std::max(low_error, high_error),
+                          level);
+  };
   effect.confidence = {
-      .low = effect.bounds.low - margin(critical, low_error) - bracket.low.optimism,
-      .high = effect.bounds.high + margin(critical, high_error) + bracket.high.optimism};
+      .low = effect.bounds.low - margin(critical(bracket.low), low_error) - bracket.low.optimism,
+      .high =
+          effect.bounds.high + margin(critical(bracket.high), high_error) + bracket.high.optimism};
   return effect;
 }
 
@@ -253,8 +281,8 @@ Effect ratio_of(const Sample& sample, const Bracket& above, const Bracket& below
   effect.bounds = uncrossed(-low.ratio.value, high.ratio.value);
   const double error =
       std::max(standard_error(sample, low.ratio), standard_error(sample, high.ratio));
-  const double critical = critical_value(sample, effect.bounds.width(), error, level);
   const auto reach = [&](const RatioEnd& end, double bound) {
+    const double critical = critical_value(sample, end.ratio, effect.bounds.width(), error, level);
     return std::isinf(end.below.value) || std::isinf(bound)
                ? bound
                : std::max(bound, fieller(sample, end.above, end.below, critical).high);

@@ -1,6 +1,9 @@
 #include "estimate/front_door.h"
 
 #include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <numeric>
 #include <utility>
 
 namespace acebound::estimate {
@@ -8,10 +11,24 @@ namespace {
 
 constexpr int treatment_bins = 6;
 
+/// One row for each row, drawn evenly in proportion to `weights`.
+std::vector<int> draw_rows(Values weights) {
+  std::partial_sum(weights.begin(), weights.end(), weights.begin());
+  const double total = weights.maxCoeff();
+  std::vector<int> drawn(weights.size());
+  for (int row = 0; row < weights.size(); ++row) {
+    const double place = std::fmod((row + 1) * std::numbers::phi, 1) * total;
+    drawn[row] =
+        static_cast<int>(std::lower_bound(weights.begin(), weights.end(), place) - weights.begin());
+  }
+  return drawn;
+}
+
 }  // namespace
 
 FrontDoor::FrontDoor(const Problem& problem, const FrontDoorSets& sets, Control& control)
     : problem_(problem),
+      mediators_(sets.mediators),
       on_covariates_(problem, sets.covariates, control),
       with_treatment_(problem, unite(sets.covariates, {problem.treatment}), control),
       with_mediators_(problem, unite(sets.covariates, sets.mediators), control),
@@ -56,6 +73,11 @@ FrontDoor::Transport FrontDoor::transport(double value) {
   result.open = on_covariates_.is_negligible(chance, exposure.least_propensity);
   result.exposure_weight = result.open.select(0, exposed / chance);
   result.density_ratio = result.open.select(0, mediated_chance / chance);
+  if (!problem_.variable(problem_.treatment).is_discrete()) {
+    result.mediators = {
+        .variables = mediators_,
+        .lenders = draw_rows(result.exposure_weight * view(problem_.sample->weights))};
+  }
   overlap_.smallest_propensity = std::min(overlap_.smallest_propensity, chance.minCoeff());
   return result;
 }
@@ -66,13 +88,16 @@ Estimate FrontDoor::total(const Arm& arm, const Transport& transport, double fil
   const bool is_binned = !problem_.variable(problem_.treatment).is_discrete();
   Values scores = Values::Zero(outcome.size());
   Values leverage = scores;
+  Values drift = scores;
   const Values fitted = with_both_.predict(outcome_fit);
+  const Values at_own =
+      is_binned ? with_both_.predict(outcome_fit, {}, transport.mediators) : Values();
   for (const Stratum& stratum : strata_) {
     if (arm.among && *arm.among != stratum.value) {
       continue;
     }
-    const Values at_stratum = with_both_.predict(
-        outcome_fit, Setting{.variable = problem_.treatment, .value = stratum.value});
+    const Setting centre{.variable = problem_.treatment, .value = stratum.value};
+    const Values at_stratum = with_both_.predict(outcome_fit, centre);
     // The limits come in only if some unit under the treatment value has such mediators.
     const bool is_reached =
         transport.opens && (stratum.open && transport.exposure_weight > 0).any();
@@ -80,17 +105,24 @@ Estimate FrontDoor::total(const Arm& arm, const Transport& transport, double fil
     const Regressor::Fitted response_fit = with_treatment_.fit(response);
     const Values moved = with_treatment_.predict(response_fit, transport.setting);
     const Values expected = is_binned ? with_treatment_.predict(response_fit) : moved;
-    // The last term undoes, to first order, the move from a unit's own value to its bin's.
-    scores +=
-        stratum.rows.select((transport.open && Flags::Constant(outcome.size(), transport.opens))
-                                .select(fill, moved + fitted - at_stratum),
-                            0);
+    // This undoes the move from a unit's own value to its bin's. The unit's own mediators would
+    // not do: they follow its value within the bin.
+    const Values unbinned =
+        is_binned
+            ? Values(moved + at_own - with_both_.predict(outcome_fit, centre, transport.mediators))
+            : moved;
+    scores += stratum.rows.select(
+        (transport.open && Flags::Constant(outcome.size(), transport.opens)).select(fill, unbinned),
+        0);
     scores += transport.exposure_weight * stratum.chance * (response - expected);
+    drift += stratum.chance * (expected - moved);
     leverage += (stratum.rows && !stratum.open)
                     .select(transport.density_ratio * stratum.chance / stratum.mediated_chance, 0);
   }
   Estimate estimate = mean_of(*problem_.sample, scores + leverage * (outcome - fitted));
-  estimate.unseen = unseen_error(problem_, with_both_.cells(), leverage);
+  estimate.unseen =
+      std::hypot(unseen_error(problem_, with_both_.cells(), leverage),
+                 unchecked_bend(problem_, arm.value, transport.exposure_weight, drift));
   return estimate;
 }
 
@@ -104,7 +136,7 @@ Bracket FrontDoor::mean(const Arm& arm) {
       failed += average(sample, stratum.open.select(moves.exposure_weight * stratum.chance, 0));
     }
   }
-  moves.opens = overlap_.opens(problem_, failed, !with_mediators_.uses_cells());
+  moves.opens = overlap_.opens(problem_, failed / size.value, !with_mediators_.uses_cells());
   const Interval limits = finite_limits(problem_);
   Bracket bracket = point(total(arm, moves, limits.low, outcome_fits_.front()));
   if (moves.opens || outcome_fits_.size() > 1) {

@@ -36,6 +36,7 @@ class FrontDoor {
     bool opens = false;
     Values exposure_weight;
     Values density_ratio;  ///< against the mediators' law given the covariates alone
+    Loan mediators;        ///< a draw from their law under the value, if the treatment is binned
   };
 
   [[nodiscard]] Transport transport(double value);
@@ -43,6 +44,7 @@ class FrontDoor {
                                const Regressor::Fitted& outcome_fit) const;
 
   const Problem& problem_;
+  VariableSet mediators_;
   Regressor on_covariates_;
   Regressor with_treatment_;
   Regressor with_mediators_;

@@ -132,7 +132,7 @@ double Learner::predict_at(const FoldModels& models, int fold,
 }
 
 Eigen::VectorXd Learner::predict(const FoldModels& models, Control& control,
-                                 std::optional<Setting> setting) const {
+                                 std::optional<Setting> setting, const Loan& loan) const {
   const std::size_t rows = sample_->rows();
   Eigen::VectorXd result = Eigen::VectorXd::Constant(std::ssize(sample_->counts), models.span.low);
   if (models.folds.empty()) {
@@ -141,8 +141,9 @@ Eigen::VectorXd Learner::predict(const FoldModels& models, Control& control,
   const auto predict_row = [&](int row, std::vector<Position>& positions) {
     for (std::size_t input = 0; input < inputs_.size(); ++input) {
       const bool is_set = setting && setting->variable == inputs_[input];
+      const int source = contains(loan.variables, inputs_[input]) ? loan.lenders[row] : row;
       positions[input] = design_.inputs[input].locate(
-          is_set ? setting->value : sample_->variables[inputs_[input]].values[row]);
+          is_set ? setting->value : sample_->variables[inputs_[input]].values[source]);
     }
     if (!fold_of_cluster_.empty()) {
       return predict_at(models, fold_of_cluster_[sample_->clusters[row]], positions);

@@ -19,6 +19,12 @@ struct Setting {
   double value = 0;
 };
 
+/// Inputs that each row takes from another row.
+struct Loan {
+  VariableSet variables;
+  std::vector<int> lenders;  ///< one for each row
+};
+
 /// One target's regression, fitted once for each fold.
 struct FoldModels {
   std::vector<Series> folds;
@@ -37,7 +43,8 @@ class Learner {
   [[nodiscard]] FoldModels fit(const Eigen::VectorXd& target, Control& control) const;
   /// One prediction for each row of the sample, from the models that did not see it.
   [[nodiscard]] Eigen::VectorXd predict(const FoldModels& models, Control& control,
-                                        std::optional<Setting> setting = {}) const;
+                                        std::optional<Setting> setting = {},
+                                        const Loan& loan = {}) const;
 
  private:
   void assign_folds(const Sample& training, std::uint64_t seed);

@@ -15,6 +15,9 @@ constexpr double stray_share = 0.002;
 constexpr double stray_rows = 25;
 /// Even a normal treatment, which can take any value, has tails that the sample does not reach.
 constexpr double density_tail_share = 0.02;
+constexpr double density_tail_rows = 400;
+/// A spike is this many times as common as the values next to it.
+constexpr double spike_height = 5;
 
 Values cell_means(const Sample& sample, const Cells& cells, const Values& target,
                   const Flags& rows) {
@@ -38,6 +41,52 @@ bool suits_cells(const Problem& problem, const VariableSet& inputs, const Cells&
          finest.totals(view(sample.counts)).minCoeff() >= 5;
 }
 
+/// The rows at values that stand out as zero does among doses. The outcome may jump there.
+Flags spike_rows(const Sample& sample, const Values& taken) {
+  std::vector<std::pair<double, double>> sorted(sample.rows());
+  std::ranges::transform(taken, sample.counts, sorted.begin(),
+                         [](double value, double rows) { return std::pair(value, rows); });
+  std::ranges::sort(sorted);
+  std::vector<std::pair<double, double>> tally = {{-infinity, 0}};
+  for (const auto& [value, rows] : sorted) {
+    if (value > tally.back().first) {
+      tally.emplace_back(value, 0);
+    }
+    tally.back().second += rows;
+  }
+  tally.emplace_back(infinity, 0);
+  const double fewest = std::max(fewest_in_window, least_propensity * sample.observations());
+  Flags spikes = Flags::Constant(taken.size(), false);
+  for (std::size_t index = 1; index + 1 < tally.size(); ++index) {
+    const double beside = std::max(tally[index - 1].second, tally[index + 1].second);
+    if (tally[index].second >= std::max(fewest, spike_height * beside)) {
+      spikes = spikes || taken == tally[index].first;
+    }
+  }
+  return spikes;
+}
+
+Flags window_around(const Sample& sample, const Values& taken, double value) {
+  const Flags spikes = spike_rows(sample, taken);
+  Flags own = taken == value;
+  if ((spikes && own).any()) {
+    return own;
+  }
+  const Values distance = spikes.select(infinity, (taken - value).abs());
+  const double rate = std::pow(sample.effective_size(), -0.2);
+  // The second limit narrows the window where the values crowd.
+  Flags rows =
+      distance <= std::min(rate * deviation(sample, taken), quantile(sample, distance, rate));
+  if (count(sample, own) >= std::max(fewest_in_window, count(sample, rows) / 3)) {
+    return own;
+  }
+  // Curves such as the logarithm bend without limit at an end of the data, so keep away from it.
+  const double room = std::min(value - taken.minCoeff(), taken.maxCoeff() - value) / 2;
+  Flags inner =
+      rows && distance <= std::max(room, quantile(sample, distance, share(sample, rows) / 3));
+  return count(sample, inner) >= 3 * fewest_in_window ? inner : rows;
+}
+
 }  // namespace
 
 Regressor::Regressor(const Problem& problem, VariableSet inputs, Control& control)
@@ -59,9 +108,10 @@ Regressor::Fitted Regressor::fit(const Values& target) const {
   return {.target = target, .models = {}};
 }
 
-Values Regressor::predict(const Fitted& fitted, std::optional<Setting> setting) const {
+Values Regressor::predict(const Fitted& fitted, std::optional<Setting> setting,
+                          const Loan& loan) const {
   if (learner_) {
-    return learner_->predict(fitted.models, *control_, setting);
+    return learner_->predict(fitted.models, *control_, setting, loan);
   }
   if (!setting) {
     return cell_means(*sample_, cells_, fitted.target, Flags::Constant(fitted.target.size(), true));
@@ -76,9 +126,10 @@ Flags Regressor::is_negligible(const Values& probability, double least) const {
 }
 
 bool Overlap::opens(const Problem& problem, double share, bool is_fitted) {
+  const double size = problem.sample->effective_size();
   const double strays = problem.variable(problem.treatment).is_discrete()
-                            ? std::min(stray_share, stray_rows / problem.sample->effective_size())
-                            : density_tail_share;
+                            ? std::min(stray_share, stray_rows / size)
+                            : std::min(density_tail_share, density_tail_rows / size);
   if (is_fitted && share <= strays) {
     has_strays = has_strays || share > 0;
     return false;
@@ -94,11 +145,7 @@ Exposure exposure_at(const Problem& problem, double value) {
   if (treatment.is_discrete()) {
     return {.rows = taken == value, .least_propensity = least_propensity};
   }
-  const Values distance = (taken - value).abs();
-  const double rate = std::pow(sample.effective_size(), -0.2);
-  // The second limit narrows the window where the values crowd, as at a spike of zeros.
-  const double reach = std::min(rate * deviation(sample, taken), quantile(sample, distance, rate));
-  Flags rows = distance <= reach;
+  Flags rows = window_around(sample, taken, value);
   if (count(sample, rows) < fewest_in_window || value < taken.minCoeff() ||
       value > taken.maxCoeff()) {
     rows.setConstant(false);
@@ -106,6 +153,22 @@ Exposure exposure_at(const Problem& problem, double value) {
   // A window is rare for everyone, so its propensities are judged against its own share.
   const double least = least_propensity * share(sample, rows);
   return {.rows = std::move(rows), .least_propensity = std::max(least, 1e-5)};
+}
+
+double unchecked_bend(const Problem& problem, double value, const Values& leverage,
+                      const Values& drift) {
+  const Variable& treatment = problem.variable(problem.treatment);
+  Values weights = view(problem.sample->weights) * leverage;
+  if (treatment.is_discrete() || !(weights.sum() > 0)) {
+    return 0;
+  }
+  weights /= weights.sum();
+  Values offsets = (weights > 0).select(view(treatment.values) - value, 0);
+  offsets /= std::max(offsets.abs().maxCoeff(), 1e-300);
+  const double centre = (weights * offsets).sum();
+  const double spread = (weights * (offsets - centre).square()).sum();
+  const double slope = spread > 1e-12 ? (weights * (offsets - centre) * drift).sum() / spread : 0;
+  return std::abs((weights * drift).sum() - (slope * centre));
 }
 
 }  // namespace acebound::estimate

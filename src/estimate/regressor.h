@@ -29,8 +29,9 @@ class Regressor {
   /// One cell for all the rows, unless `uses_cells`.
   [[nodiscard]] const Cells& cells() const { return cells_; }
   [[nodiscard]] Fitted fit(const Values& target) const;
-  /// The mean of an empty cell is an arbitrary value in the target's span.
-  [[nodiscard]] Values predict(const Fitted& fitted, std::optional<Setting> setting = {}) const;
+  /// The mean of an empty cell is an arbitrary value in the target's span. Cells take no `loan`.
+  [[nodiscard]] Values predict(const Fitted& fitted, std::optional<Setting> setting = {},
+                               const Loan& loan = {}) const;
   [[nodiscard]] Values operator()(const Values& target) const { return predict(fit(target)); }
   /// Where a probability from this regressor is too small to learn from.
   [[nodiscard]] Flags is_negligible(const Values& probability,
@@ -45,12 +46,19 @@ class Regressor {
 };
 
 /// The rows that count as having had one treatment value: for a continuous treatment, those in a
-/// window around it that narrows as the sample grows. Empty where the data are too thin.
+/// window around it that narrows as the sample grows, and never mixes a spike with other values.
+/// Empty where the data are too thin.
 struct Exposure {
   Flags rows;
   double least_propensity = 0;
 };
 [[nodiscard]] Exposure exposure_at(const Problem& problem, double value);
+
+/// How far a fitted curve's value lies from the line through its window; `drift` is the fit at each
+/// row's own treatment less that at `value`. The window's residuals cannot check this part of the
+/// fit, so it counts as error.
+[[nodiscard]] double unchecked_bend(const Problem& problem, double value, const Values& leverage,
+                                    const Values& drift);
 
 /// How well the data cover the arms estimated so far.
 struct Overlap {

@@ -142,6 +142,15 @@ bool is_for_population(const Assumption& assumption) {
          assumption.kind == AssumptionKind::monotone_instrument;
 }
 
+bool may_reveal_gaps(const Problem& problem) {
+  const Diagram& diagram = problem.diagram;
+  const VariableSet others =
+      subtract(diagram.variables(), unite(diagram.parents[problem.outcome], {problem.outcome}));
+  return problem.variable(problem.outcome).has_missing() &&
+         std::ranges::any_of(
+             others, [&](int other) { return !diagram.separated({other}, {problem.outcome}, {}); });
+}
+
 VariableSet confounding_covariates(const Problem& problem) {
   const Diagram& diagram = problem.diagram;
   VariableSet covariates = prior_causes(diagram, problem.treatment, problem.outcome);
@@ -161,7 +170,7 @@ std::vector<Assumption> beyond_closed_form(const Problem& problem, const Query& 
 
 bool is_closed_form_sharp(const Problem& problem, const Query& query) {
   if (!is_fully_confounded(problem.diagram, problem.treatment, problem.outcome) ||
-      !beyond_closed_form(problem, query).empty()) {
+      !beyond_closed_form(problem, query).empty() || may_reveal_gaps(problem)) {
     return false;
   }
   const std::vector<Assumption> population = population_assumptions(problem);
@@ -188,7 +197,7 @@ Answer closed_form_answer(const Problem& problem, const Query& query, Control& c
     sources.push_back(name);
     answer.notes.insert(answer.notes.end(), other.notes.begin(), other.notes.end());
     record_test(answer, other.fit);
-    record_test(answer, intersect_answers(answer, other, query.level,
+    record_test(answer, intersect_answers(answer, other, *part.sample, query.level,
                                           "the bounds from " + name +
                                               " must meet those from the other assumptions"));
   };

@@ -28,4 +28,8 @@ namespace acebound::plan {
 /// outcome that tell no more about the treatment.
 [[nodiscard]] VariableSet confounding_covariates(const Problem& problem);
 
+/// Whether the graph says something of the outcome that could narrow the worst case of its missing
+/// values, such as that it is independent of another variable given its parents.
+[[nodiscard]] bool may_reveal_gaps(const Problem& problem);
+
 }  // namespace acebound::plan

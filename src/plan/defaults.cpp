@@ -30,6 +30,7 @@ bool may_need_wider_ranges(const Problem& problem) {
     return assumption.kind == AssumptionKind::polynomial ||
            assumption.kind == AssumptionKind::additive ||
            assumption.kind == AssumptionKind::linear ||
+           assumption.kind == AssumptionKind::selection ||
            assumption.kind == AssumptionKind::monotone_instrument;
   });
 }

@@ -15,6 +15,7 @@
 #include "exact/exact.h"
 #include "graph/identification.h"
 #include "plan/attempt.h"
+#include "plan/closed_form.h"
 #include "plan/intersection.h"
 #include "plan/notes.h"
 
@@ -153,9 +154,10 @@ FitTest compare(const Problem& problem, const Query& query, const Estimator& cho
       }
       const Bracket gap = own - contrast(other->arms, query, to);
       for (const Estimate& excess : {gap.low, -1 * gap.high}) {
-        note_strain(test, sample, excess.value / std::hypot(standard_error(sample, excess), slack),
-                    trials,
-                    "the effect must be the same by " + chosen.name + " and by " + other->name);
+        note_strain(
+            test, sample,
+            (excess.value - excess.optimism) / std::hypot(standard_error(sample, excess), slack),
+            trials, "the effect must be the same by " + chosen.name + " and by " + other->name);
       }
     }
   }
@@ -228,8 +230,9 @@ std::optional<Answer> identified_answer(const Problem& problem, const Query& que
   Answer answer;
   answer.method = Method::identified;
   answer.effects = effects_of(part, chosen->arms, query, control);
-  answer.guarantee =
-      is_point(answer) || chosen->opens_sharply ? Guarantee::sharp : Guarantee::valid;
+  answer.guarantee = is_point(answer) || (chosen->opens_sharply && !may_reveal_gaps(problem))
+                         ? Guarantee::sharp
+                         : Guarantee::valid;
   answer.explanation =
       "The effect is identified by " + chosen->name + ", and estimated " + chosen->technique + ".";
   answer.formula = formula_text(chosen->formula, part.diagram, part.treatment, part.outcome);

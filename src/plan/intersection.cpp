@@ -13,39 +13,49 @@ namespace {
 struct End {
   double bound = 0;
   double limit = 0;
+  bool is_point = false;
 
   [[nodiscard]] double margin() const { return std::isinf(bound) ? 0 : limit - bound; }
 };
 
 End upper_end(const Effect& effect) {
-  return {.bound = effect.bounds.high, .limit = effect.confidence.high};
+  return {.bound = effect.bounds.high,
+          .limit = effect.confidence.high,
+          .is_point = effect.bounds.width() == 0};
 }
 
 End lower_end(const Effect& effect) {
-  return {.bound = -effect.bounds.low, .limit = -effect.confidence.low};
+  return {.bound = -effect.bounds.low,
+          .limit = -effect.confidence.low,
+          .is_point = effect.bounds.width() == 0};
 }
 
 /// Taking the better of two noisy limits would double the risk where they tie, so there each gets
 /// half of it.
-double joint_limit(End first, End second, double level) {
+double joint_limit(End first, End second, double level, double degrees) {
   if (second.bound < first.bound) {
     std::swap(first, second);
   }
   if (first.margin() == 0 || second.margin() == 0) {
     return std::min(first.limit, second.limit);
   }
-  const double halved = normal_quantile(1 - ((1 - level) / 4)) / normal_quantile((1 + level) / 2);
+  const double halved =
+      student_quantile(1 - ((1 - level) / 4), degrees) / student_quantile((1 + level) / 2, degrees);
   const double shared =
       std::min(first.bound + (halved * first.margin()), second.bound + (halved * second.margin()));
   return second.bound - second.margin() > first.bound ? std::min(first.limit, shared) : shared;
 }
 
 /// The standard errors by which a lower bound passes an upper one, however the two are correlated.
-double overshoot(const End& lower, const End& upper, double level) {
+double overshoot(const End& lower, const End& upper, double level, double degrees) {
+  // The end of an interval may have a one-sided margin, which hides a larger error.
+  const auto error = [&](const End& end) {
+    return end.margin() /
+           student_quantile(end.is_point ? (1 + level) / 2 : std::max(level, 0.501), degrees);
+  };
   const double gap = -lower.bound - upper.bound;
   const double rounding = 1e-9 * (std::abs(lower.bound) + std::abs(upper.bound));
-  return gap > rounding ? normal_quantile((1 + level) / 2) * gap / (lower.margin() + upper.margin())
-                        : 0;
+  return gap > rounding ? gap / (error(lower) + error(upper)) : 0;
 }
 
 Interval clamped(const Interval& interval, const Interval& to) {
@@ -81,23 +91,25 @@ void record_test(Answer& answer, const FitTest& test) {
   }
 }
 
-FitTest intersect_answers(Answer& answer, const Answer& outer, double level,
+FitTest intersect_answers(Answer& answer, const Answer& outer, const Sample& sample, double level,
                           const std::string& constraint) {
+  const double degrees = error_degrees(sample);
   double worst = 0;
   for (std::size_t index = 0; index < answer.effects.size(); ++index) {
     Effect& effect = answer.effects[index];
     const Effect& limit = outer.effects[index];
-    worst = std::max({worst, overshoot(lower_end(effect), upper_end(limit), level),
-                      overshoot(lower_end(limit), upper_end(effect), level)});
+    worst = std::max({worst, overshoot(lower_end(effect), upper_end(limit), level, degrees),
+                      overshoot(lower_end(limit), upper_end(effect), level, degrees)});
     Effect moved = effect;
     move_into(moved, limit.bounds);
     Effect shifted = moved;
     shifted.bounds = {.low = std::min(effect.bounds.low, moved.bounds.low),
                       .high = std::max(effect.bounds.high, moved.bounds.high)};
-    moved.confidence = {.low = std::min(-joint_limit(lower_end(shifted), lower_end(limit), level),
-                                        moved.bounds.low),
-                        .high = std::max(joint_limit(upper_end(shifted), upper_end(limit), level),
-                                         moved.bounds.high)};
+    moved.confidence = {
+        .low = std::min(-joint_limit(lower_end(shifted), lower_end(limit), level, degrees),
+                        moved.bounds.low),
+        .high = std::max(joint_limit(upper_end(shifted), upper_end(limit), level, degrees),
+                         moved.bounds.high)};
     effect = moved;
   }
   if (worst == 0) {
@@ -106,7 +118,7 @@ FitTest intersect_answers(Answer& answer, const Answer& outer, double level,
   worst = std::min(worst, 1e50);
   const double trials = 2 * static_cast<double>(answer.effects.size());
   return {.statistic = worst * worst,
-          .p_value = std::min(1.0, trials * normal_upper_tail(worst)),
+          .p_value = std::min(1.0, trials * student_upper_tail(worst, degrees)),
           .constraint = constraint};
 }
 

@@ -13,7 +13,7 @@ void record_test(Answer& answer, const FitTest& test);
 
 /// Cuts `answer` down to what `outer` allows; both are valid for the same query. Returns the test
 /// that the two meet, under the name `constraint`.
-FitTest intersect_answers(Answer& answer, const Answer& outer, double level,
+FitTest intersect_answers(Answer& answer, const Answer& outer, const Sample& sample, double level,
                           const std::string& constraint);
 
 /// Cuts each effect down to what the assumptions allow whatever the data.

@@ -69,7 +69,7 @@ void require_boundable_gaps(const Problem& problem) {
 Answer limited(Answer found, const Answer& outer, const Problem& problem, const Query& query) {
   const std::vector<Effect> unlimited = found.effects;
   const FitTest meeting = intersect_answers(
-      found, outer, query.level,
+      found, outer, *problem.sample, query.level,
       "the bounds from the graph must meet those from the assumptions on the population");
   if (std::ranges::any_of(problem.assumptions.all, is_for_population)) {
     record_test(found, meeting);
@@ -165,9 +165,16 @@ Answer Planner::checked_point(Answer answer, const Query& query, Control& contro
 
     const Answer outer = closed_form_answer(stated, plain, control);
     record_test(answer, outer.fit);
-    record_test(answer, intersect_answers(answer, outer, query.level,
+    record_test(answer, intersect_answers(answer, outer, *problem_.sample, query.level,
                                           "the effect must lie within the limits set by " +
                                               texts_of(stated.assumptions.all)));
+  }
+  // A range or a trend may rule out more of a linear model's interval than its closed form does.
+  const auto ties_more = [](const Assumption& one) {
+    return one.kind == AssumptionKind::range || is_for_population(one);
+  };
+  if (!is_point(answer) && std::ranges::any_of(stated.assumptions.all, ties_more)) {
+    answer.guarantee = Guarantee::valid;
   }
   keep_possible(answer, stated, query);
   return answer;
@@ -192,7 +199,7 @@ Answer Planner::bounds(const Query& query, std::optional<Answer> opened, Control
   if (opened) {
     record_test(*opened, outer.fit);
     record_test(*opened,
-                intersect_answers(*opened, outer, query.level,
+                intersect_answers(*opened, outer, *problem_.sample, query.level,
                                   "the effect must lie within the limits of the assumptions"));
     keep_possible(*opened, problem_, query);
     outer = std::move(*opened);

@@ -1,0 +1,138 @@
+#include <gtest/gtest.h>
+
+#include "plan/intersection.h"
+#include "support/scenarios.h"
+
+namespace acebound::testing {
+namespace {
+
+constexpr const char* back_door = "C -> {X Y}; X -> Y";
+
+double exponential(Dice& dice) { return -std::log(1 - dice.uniform()); }
+
+bool covers(const Scenario& scenario, const Answer& answer) {
+  const Interval confidence = answer.effects.at(0).confidence;
+  return confidence.low <= scenario.truth && scenario.truth <= confidence.high;
+}
+
+int covered(const Scenario& scenario, int rows, int samples) {
+  int hits = 0;
+  for (int seed = 1; seed <= samples; ++seed) {
+    hits += covers(scenario, scenario.answer(rows, seed)) ? 1 : 0;
+  }
+  return hits;
+}
+
+TEST(HardData, ASpikeOfZerosDoesNotStandInForSmallDoses) {
+  const Scenario scenario{"",
+                          back_door,
+                          {"C", "X", "Y"},
+                          [](Dice& dice) {
+                            const double c = dice.normal();
+                            const double dose = 20 * exponential(dice) * std::exp(0.3 * c);
+                            const double x = dice.coin(0.4) * dose;
+                            return Row{c, x, c + (0.5 * std::sqrt(x)) + dice.normal()};
+                          },
+                          0.5};
+  EXPECT_GE(covered(scenario, 2000, 40), 35);
+}
+
+TEST(HardData, TheFrontDoorAllowsForAnInteractionWithASkewedTreatment) {
+  const Scenario scenario{"",
+                          "X -> M -> Y; X <-> Y",
+                          {"X", "M", "Y"},
+                          [](Dice& dice) {
+                            const double x = exponential(dice);
+                            const double m = x + (1.5 * dice.normal());
+                            return Row{x, m, (m * x) + dice.normal()};
+                          },
+                          1,
+                          {},
+                          QueryKind::mean};
+  EXPECT_NEAR(scenario.answer(20000).effects.at(0).bounds.low, 1, 0.1);
+}
+
+TEST(HardData, ARareNoisyTreatmentKeepsItsCoverage) {
+  const Scenario scenario{"",
+                          "X -> Y",
+                          {"X", "Y"},
+                          [row = 0](Dice& dice) mutable {
+                            const double x = ++row % 50 == 0 ? 1 : 0;
+                            return Row{x, (1 + (9 * x)) * dice.normal()};
+                          },
+                          0,
+                          {"range(Y, -1000, 1000)"}};
+  EXPECT_GE(covered(scenario, 300, 1000), 925);
+}
+
+TEST(HardData, AnIslandOfRowsWithoutCounterpartsIsNotExtrapolatedWithConfidence) {
+  const Scenario scenario{"",
+                          back_door,
+                          {"C", "X", "Y"},
+                          [](Dice& dice) {
+                            const double island = dice.coin(0.015);
+                            const double c = (8 * island) + dice.uniform();
+                            const double x = (5 * island) + (2 * dice.uniform()) - 0.5;
+                            return Row{c, x, (x * (1 + (20 * island))) + dice.normal()};
+                          },
+                          1.3};
+  EXPECT_GE(covered(scenario, 10000, 10), 9);
+}
+
+TEST(HardData, OverlapIsJudgedAmongTheTreatedForTheirEffect) {
+  const Scenario scenario{"",
+                          back_door,
+                          {"C", "X", "Y"},
+                          [](Dice& dice) {
+                            const double c = dice.normal();
+                            const double x = dice.coin(logistic(10 * (c - 2.4)));
+                            return Row{c, x, dice.uniform()};
+                          },
+                          0,
+                          {},
+                          QueryKind::att};
+  const Answer answer = scenario.answer(10000);
+  EXPECT_GT(answer.effects.at(0).bounds.width(), 0.03);
+  EXPECT_TRUE(covers(scenario, answer));
+}
+
+TEST(HardData, SelectionCanLoosenADefaultRange) {
+  const Scenario scenario{"",
+                          "X -> Y; X <-> Y",
+                          {"X", "Y"},
+                          [](Dice& dice) {
+                            const double x = dice.coin(0.5);
+                            const double level = x == 1 ? 0.1 : dice.coin(0.4);
+                            return Row{x, level + (0.01 * dice.uniform())};
+                          },
+                          0,
+                          {"selection(X, positive)", "slope(X -> Y, 0.4)"}};
+  EXPECT_EQ(scenario.answer(2000).status, Status::ok);
+}
+
+TEST(HardData, TheWorstCaseOfGapsIsNotSharpIfAnotherVariableCanFillThem) {
+  const Scenario scenario{"", "Z -> X -> Y", {"Z", "X", "Y"}, [](Dice& dice) {
+                            const double z = dice.coin(0.5);
+                            const double x = dice.coin(0.3 + (0.4 * z));
+                            const double y = x + dice.uniform();
+                            return Row{z, x, dice.coin(0.8 * z) == 1 ? std::nan("") : y};
+                          }};
+  EXPECT_EQ(scenario.answer(500).guarantee, Guarantee::valid);
+}
+
+TEST(HardData, AnOvershootIsJudgedByStudentsTailWithFewClusters) {
+  Sample sample;
+  sample.clusters = {0, 1, 2, 3, 4};
+  // Five standard errors, with four degrees of freedom.
+  Answer estimate;
+  estimate.effects.resize(1);
+  estimate.effects[0].bounds = {.low = 5, .high = 5};
+  estimate.effects[0].confidence = {.low = 5 - 2.776445, .high = 5 + 2.776445};
+  Answer limit = estimate;
+  limit.effects[0].bounds = limit.effects[0].confidence = {.low = -1, .high = 0};
+  EXPECT_NEAR(plan::intersect_answers(estimate, limit, sample, 0.95, "limit").p_value, 0.00749,
+              1e-5);
+}
+
+}  // namespace
+}  // namespace acebound::testing
