@@ -6,22 +6,13 @@
 
 #include "adversarial/grid.h"
 #include "adversarial/roles.h"
+#include "estimate/manski.h"
 
 namespace acebound::adversarial {
 namespace {
 
 /// The most candidate units, times frozen draws, for one row before mediators are projected out.
 constexpr double max_units = 20000;
-
-Interval chain(const Interval& first, const Interval& second) {
-  const auto times = [](double left, double right) {
-    return left == 0 || right == 0 ? 0 : left * right;
-  };
-  const auto [low, high] =
-      std::minmax({times(first.low, second.low), times(first.low, second.high),
-                   times(first.high, second.low), times(first.high, second.high)});
-  return {.low = low, .high = high};
-}
 
 class Pruner {
  public:
@@ -83,7 +74,8 @@ class Pruner {
         const Interval direct = contains(diagram.parents[child], parent)
                                     ? plan_.slope(parent, child)
                                     : Interval{.low = 0, .high = 0};
-        const Interval path = chain(plan_.slope(parent, mediator), plan_.slope(mediator, child));
+        const Interval path =
+            estimate::product(plan_.slope(parent, mediator), plan_.slope(mediator, child));
         plan_.slopes[{parent, child}] = {.low = direct.low + path.low,
                                          .high = direct.high + path.high};
       }

@@ -51,7 +51,7 @@ class TangentSearch {
                            (noise_misfit * critic_.size() / model.sample().effective_size());
     const Eigen::VectorXd flat = Eigen::VectorXd::Zero(arena_->units().first.back());
     std::optional<Equilibrium> best;
-    for (int start = 0; start < min_starts && !(best && best->misfit < engine_misfit); ++start) {
+    for (int start = 0; start < min_starts && (!best || best->misfit >= engine_misfit); ++start) {
       const Summit summit = climb(flat, none_, start);
       if (summit.equilibrium.misfit <= (best ? best->misfit : allowed)) {
         best = summit.equilibrium;
