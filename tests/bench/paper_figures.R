@@ -28,7 +28,7 @@ panel <- function(title, data, values, truth, assume = character()) {
   )
   plot(result, "curve", main = title)
   points(values, truth(values), pch = 4, lwd = 2)
-  mtext("Crosses mark the true effect", cex = 0.8)
+  legend("top", "true effect", pch = 4, pt.lwd = 2, bty = "n")
   print(cbind(as.data.frame(result), truth = truth(values)), digits = 4)
 }
 
