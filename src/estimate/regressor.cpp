@@ -56,14 +56,14 @@ Flags spike_rows(const Sample& sample, const Values& taken) {
   }
   tally.emplace_back(infinity, 0);
   const double fewest = std::max(fewest_in_window, least_propensity * sample.observations());
-  Flags spikes = Flags::Constant(taken.size(), false);
+  std::vector<double> spikes;
   for (std::size_t index = 1; index + 1 < tally.size(); ++index) {
     const double beside = std::max(tally[index - 1].second, tally[index + 1].second);
     if (tally[index].second >= std::max(fewest, spike_height * beside)) {
-      spikes = spikes || taken == tally[index].first;
+      spikes.push_back(tally[index].first);
     }
   }
-  return spikes;
+  return taken.unaryExpr([&](double value) { return std::ranges::binary_search(spikes, value); });
 }
 
 Flags window_around(const Sample& sample, const Values& taken, double value) {
