@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <random>
 
 namespace acebound::adversarial {
@@ -12,6 +13,7 @@ constexpr int max_starts = 30;
 /// The search ends once this many starts have come within `agreement` scales of the best.
 constexpr int confirmations = 3;
 constexpr double agreement = 2e-3;
+constexpr double max_overshoot = 2e-2;
 /// The log of the greatest ratio between two shares of a starting law.
 constexpr double lean = 8;
 /// In scales, for a move of unit length.
@@ -65,19 +67,27 @@ class TangentSearch {
   }
 
   std::optional<Summit> extreme(Side side, const Eigen::VectorXd& target) {
-    Summit best;
-    std::vector<double> values;
+    std::vector<Summit> summits;  // highest first
+    const auto is_confirmed = [&](const Summit& summit) {
+      return std::ranges::count_if(summits, [&](const Summit& other) {
+               return std::abs(other.value - summit.value) < agreement * arena_->scale();
+             }) >= confirmations;
+    };
     for (int start = 0; start < max_starts; ++start) {
-      const Summit summit = climb(arena_->units().payoff.at(index_of(side)), target, start);
-      values.push_back(summit.value);
-      best = summit.value > best.value ? summit : best;
-      const auto agreeing = std::ranges::count_if(
-          values, [&](double value) { return value > best.value - (agreement * arena_->scale()); });
-      if (start + 1 >= min_starts && agreeing >= confirmations) {
-        return best;
+      summits.push_back(climb(arena_->units().payoff.at(index_of(side)), target, start));
+      std::ranges::stable_sort(summits, std::greater(), &Summit::value);
+      if (start + 1 >= min_starts && is_confirmed(summits.front())) {
+        return summits.front();
       }
     }
-    return std::nullopt;
+    // A climb that runs out of moves overshoots a little. Its value still counts, as the safer one.
+    const auto confirmed = std::ranges::find_if(summits, is_confirmed);
+    if (confirmed == summits.end() ||
+        summits.front().value - confirmed->value > max_overshoot * arena_->scale()) {
+      return std::nullopt;
+    }
+    confirmed->value = summits.front().value;
+    return *confirmed;
   }
 
  private:
