@@ -139,9 +139,10 @@ Formula Formula::summed_over(int variable) const {
 }
 
 Formula sum_of(const VariableSet& summed, const Formula& body) {
-  return summed.empty()
-             ? body
-             : single({.scope = subtract(body.scope(), summed), .summed = summed, .body = body});
+  if (summed.empty()) {
+    return body;
+  }
+  return single({.scope = subtract(body.scope(), summed), .summed = summed, .body = body});
 }
 
 Formula conditional_law(int head, const VariableSet& given) {
