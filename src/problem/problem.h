@@ -12,6 +12,8 @@
 
 namespace acebound {
 
+class FitMemo;
+
 enum class MethodChoice : std::uint8_t { automatic, adversarial };
 enum class NoiseModel : std::uint8_t { per_hidden_cause, per_component };
 
@@ -47,6 +49,8 @@ struct Problem {
   int outcome = 0;
   Settings settings;
   InputReport input;
+  /// Regressions that earlier answers on these data have fitted; may be null. It changes no result.
+  std::shared_ptr<FitMemo> memo;
 
   [[nodiscard]] const Variable& variable(int index) const {
     return sample->variables[static_cast<std::size_t>(index)];
