@@ -1,11 +1,7 @@
-#include <sched.h>
-#include <unistd.h>
-
-#include <thread>
-
 #include "handles.h"
 #include "plan/refusal.h"
 #include "report/listings.h"
+#include "support/processors.h"
 
 using namespace acebound;
 using namespace acebound::capi;
@@ -13,19 +9,6 @@ using namespace acebound::capi;
 namespace {
 
 constexpr size_t max_witness_rows = 10'000'000;
-
-const pid_t loading_process = getpid();
-
-int default_threads() {
-  // A forked worker has siblings on the other processors.
-  if (getpid() != loading_process) {
-    return 1;
-  }
-  cpu_set_t allowed;
-  return sched_getaffinity(0, sizeof allowed, &allowed) == 0
-             ? CPU_COUNT(&allowed)
-             : static_cast<int>(std::thread::hardware_concurrency());
-}
 
 }  // namespace
 

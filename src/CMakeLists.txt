@@ -16,6 +16,8 @@ target_include_directories(acebound_core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(acebound_core SYSTEM PUBLIC ${BOOST_INCLUDE_DIR} ${TORCH_INCLUDE_DIR})
 target_compile_definitions(acebound_core PUBLIC EIGEN_DONT_PARALLELIZE)
 target_compile_options(acebound_core PRIVATE ${ACEBOUND_WARNINGS})
+# For support/vectorised.h: equal digits on every processor, and loops with choices vectorise.
+target_compile_options(acebound_core PUBLIC -ffp-contract=off -fno-trapping-math -fno-math-errno)
 target_link_libraries(acebound_core PUBLIC Eigen3::Eigen Threads::Threads
   nlohmann_json::nlohmann_json PkgConfig::Clp ${TORCH_CPU_LIBRARY} ${TORCH_C10_LIBRARY}
   ${OpenMP_CXX_LIBRARIES})
