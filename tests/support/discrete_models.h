@@ -73,6 +73,18 @@ struct DiscreteModel {
     }
     return found;
   }
+
+  [[nodiscard]] std::string describe() const {
+    std::string text;
+    for (int child = 0; child < diagram.size(); ++child) {
+      text += diagram.names[child] + "[" + std::to_string(sizes[child]) + "] <- {" +
+              diagram.list(diagram.parents[child]) + "}; ";
+    }
+    for (const VariableSet& cause : diagram.hidden_causes) {
+      text += "hidden {" + diagram.list(cause) + "}; ";
+    }
+    return text + diagram.names[treatment] + " on " + diagram.names[outcome];
+  }
 };
 
 /// A query with a single `to`, in the model's own terms.
