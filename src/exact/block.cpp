@@ -14,7 +14,7 @@ Block::Block(const Problem& problem, const CodedSample& data, const Layout& layo
   VariableSet involved = sorted(layout.block);
   for (const int member : layout.block) {
     inputs_[member] = subtract(layout.diagram.parents[member], layout.strata);
-    involved = unite(involved, inputs_[member]);
+    involved = unite(involved, subtract(layout.pillows[member], layout.strata));
   }
   double cells = 1;
   for (const int variable : involved) {
@@ -40,6 +40,7 @@ void Block::add_entries(const Problem& problem, int member) {
   Values values(data_->sizes.size());
   do {
     space_.sizes.push_back(data_->sizes[member]);
+    member_of_.push_back(member);
   } while (next_setting(values, inputs_[member], data_->sizes));
   for (const int parent : inputs_[member]) {
     if (const Interval slope = problem.assumptions.slope(parent, member); !slope.is_whole_line()) {
@@ -80,7 +81,8 @@ void Block::grow_tree() {
   VariableSet known;  // the previous member and its pillow
   int first_parent = 0;
   for (const int member : layout_->block) {
-    const VariableSet fresh = subtract(subtract(inputs_[member], sorted(layout_->block)), inputs);
+    const VariableSet fresh = subtract(subtract(layout_->pillows[member], layout_->strata),
+                                       unite(sorted(layout_->block), inputs));
     inputs = unite(inputs, fresh);
     const bool is_entry =
         first_parent == 0 || !std::ranges::includes(known, layout_->pillows[member]);

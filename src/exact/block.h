@@ -28,7 +28,7 @@ struct Frequencies {
 };
 
 /// The response functions of the block in one stratum, and the tree of what can be observed of
-/// them. Each step down the tree sets one member's outside parents (a branch) and then the member
+/// them. Each step down the tree sets one member's outside pillow (a branch) and then the member
 /// (a node). Node 0 is the root, and parents precede their children.
 class Block {
  public:
@@ -48,9 +48,11 @@ class Block {
   [[nodiscard]] const ResponseSpace& space() const { return space_; }
   [[nodiscard]] const std::vector<Branch>& branches() const { return branches_; }
   [[nodiscard]] std::size_t nodes() const { return events_.size(); }
+  [[nodiscard]] const Event& event(int node) const { return space_.events()[events_[node]]; }
   [[nodiscard]] int size_of(const Branch& branch) const { return data_->sizes[branch.member]; }
   /// A member's parents that vary within a stratum.
   [[nodiscard]] const VariableSet& inputs_of(int member) const { return inputs_[member]; }
+  [[nodiscard]] int member_of(int entry) const { return member_of_[entry]; }
   /// The entry of a member's response function at its parents' `values`.
   [[nodiscard]] int entry(int member, const Values& values) const;
 
@@ -71,6 +73,7 @@ class Block {
   ResponseSpace space_;
   std::vector<VariableSet> inputs_;
   std::vector<int> first_entry_;
+  std::vector<int> member_of_;  ///< by entry
   std::vector<Branch> branches_;
   std::vector<int> events_{0};     ///< by node
   std::vector<int> branch_of_{0};  ///< by node

@@ -1,7 +1,9 @@
 #include "exact/chooser.h"
 
 #include <algorithm>
+#include <utility>
 
+#include "exact/limits.h"
 #include "support/error.h"
 
 namespace acebound::exact {
@@ -12,6 +14,8 @@ bool is_equation_form(const Assumption& assumption) {
          assumption.kind == AssumptionKind::additive || assumption.kind == AssumptionKind::linear;
 }
 
+}  // namespace
+
 void refuse_equation_forms(const Problem& problem, const VariableSet& variables) {
   for (const Assumption& assumption : problem.assumptions.all) {
     if (is_equation_form(assumption) && contains(variables, assumption.variable)) {
@@ -20,15 +24,14 @@ void refuse_equation_forms(const Problem& problem, const VariableSet& variables)
   }
 }
 
-}  // namespace
-
 Chooser::Chooser(const Problem& problem, const CodedSample& data, const Question& question,
-                 const Query& query, Control& control)
+                 const Query& query, Control& control, Ledger& ledger)
     : problem_(&problem),
       data_(&data),
       question_(&question),
       query_(&query),
       control_(&control),
+      ledger_(&ledger),
       essential_(essential_variables(problem, question.demands)) {}
 
 std::unique_ptr<Program> Chooser::best() const {
@@ -42,18 +45,12 @@ std::unique_ptr<Program> Chooser::best() const {
 std::unique_ptr<Program> Chooser::build(int anchor, bool whole) const {
   return std::make_unique<Program>(*problem_, *data_,
                                    make_layout(*problem_, question_->demands, anchor, whole),
-                                   *question_, *query_, *control_);
+                                   *question_, *query_, *control_, *ledger_);
 }
 
 std::unique_ptr<Program> Chooser::try_build(int anchor, bool whole) const {
-  try {
-    return build(anchor, whole);
-  } catch (const Error& error) {
-    if (error.kind() != ErrorKind::limit && error.kind() != ErrorKind::unsupported) {
-      throw;
-    }
-    return nullptr;
-  }
+  std::unique_ptr<Program> program;
+  return is_possible([&] { program = build(anchor, whole); }) ? std::move(program) : nullptr;
 }
 
 std::unique_ptr<Program> Chooser::with_treatment_block() const {
@@ -109,14 +106,14 @@ VariableSet Chooser::other_anchors(const Layout& layout) const {
   return sorted(anchors);
 }
 
-std::string Chooser::describe_loss(const Program& program) const {
+std::string Chooser::describe_loss(const Program& program, const VariableSet& gaps) const {
   const Layout& layout = program.layout();
   const Diagram& diagram = problem_->diagram;
-  const auto dropped_products = [&](const StratumLaw& law) {
-    return law.box.empty() && !program.products().all.empty();
-  };
-  if (!program.products().sufficient || !program.products().limit_is_sufficient ||
-      std::ranges::any_of(program.laws(), dropped_products)) {
+  if (program.dropped_products()) {
+    return "within the time limit, the program could not be held to what the hidden causes of " +
+           diagram.list(sorted(layout.block)) + " imply";
+  }
+  if (!program.products().sufficient || !program.products().limit_is_sufficient) {
     return "the program holds only part of what the hidden causes of " +
            diagram.list(sorted(layout.block)) + " imply";
   }
@@ -131,7 +128,7 @@ std::string Chooser::describe_loss(const Program& program) const {
   if (!layout.lossless) {
     return "variables that share hidden causes but do not affect the outcome were left out";
   }
-  for (const int variable : program.gaps()) {
+  for (const int variable : gaps) {
     const VariableSet members = diagram.component(variable, diagram.variables());
     if (members.size() > 1 || has_restriction(members)) {
       return "where the data leave " + diagram.names[variable] +

@@ -14,18 +14,10 @@ constexpr int max_splits = 8;
 constexpr double split_work = 2e4;
 /// Products and constraints take about this many solves where plain rows take one.
 constexpr double solves_if_not_plain = 30;
-/// Of the time limit, for fitting all training halves.
-constexpr double training_share = 0.5;
+/// Of the time that is left, for fitting all training halves.
+constexpr double training_share = 0.3;
 /// Observations' worth of the pooled law that each training branch borrows.
 constexpr double prior_observations = 2;
-
-double weighted_sum(const std::vector<Term>& slopes, const std::vector<double>& masses) {
-  double sum = 0;
-  for (const Term& slope : slopes) {
-    sum += slope.value * masses[slope.index];
-  }
-  return sum;
-}
 
 /// Turns derivatives by share into each row's influence. A line with few observations shows too
 /// little of its own variance, so the margin allows for the most that it could hide.
@@ -72,15 +64,14 @@ Confidence::Confidence(Program& program, std::uint64_t seed) : program_(&program
   }
   const Sample& sample = *program.data().sample;
   whole_ = program.frequencies(sample.weights);
-  const bool linear = std::ranges::all_of(program.laws(), &StratumLaw::is_linear);
   const double solves = program.is_plain() ? 1 : solves_if_not_plain;
-  const double work =
-      (linear ? solves * program.work() : split_work) + (static_cast<double>(sample.rows()) / 10);
+  const double work = (program.is_linear() ? solves * program.work() : split_work) +
+                      (static_cast<double>(sample.rows()) / 10);
   const int splits = static_cast<int>(std::clamp<double>(split_work / work, 1, max_splits));
   for (int split = 0; split < splits; ++split) {
     const Eigen::MatrixXd halves = fold_weights(sample, 2, (seed * max_splits) + split);
     for (int half = 0; half < 2; ++half) {
-      program.allow(training_share / (2 * splits));
+      program.ledger().allow(training_share / (2 * splits));
       add_fold({halves.col(half).begin(), halves.col(half).end()});
     }
   }

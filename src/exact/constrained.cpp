@@ -33,7 +33,7 @@ class Mixer {
       strain.evidence = lagrangian({});
       Optimum model = program_->minimise(*laws_, strain.evidence, Budget::brief());
       least_shortfall_ = std::max(least_shortfall_, model.bound);
-      if (!improve(std::move(model), strain.evidence, 0)) {
+      if (!improve(std::move(model), strain.evidence, 0) || program_->ledger().is_spent()) {
         break;
       }
     }
@@ -70,7 +70,7 @@ class Mixer {
         best = loosened;
       }
       const double cost = target.at(model.means);
-      if (!improve(std::move(model), priced, cost)) {
+      if (!improve(std::move(model), priced, cost) || program_->ledger().is_spent()) {
         break;
       }
     }
@@ -84,12 +84,14 @@ class Mixer {
  private:
   /// Rounding can empty a program whose constraints only just hold; more room keeps it valid.
   void solve() {
+    const double start = mixer_.work();
     for (double room = 10 * tolerance; !mixer_.solve(); room *= 10) {
       if (room > max_room || !is_loosened_) {
         solver_failed();
       }
       mixer_.set_upper(0, shortfall_ + room);
     }
+    program_->ledger().charge(mixer_.work() - start);
   }
 
   void add(Optimum model, double cost) {
@@ -128,6 +130,7 @@ class Mixer {
         mixture.means[piece] += share * model.means[piece];
       }
       mixture.is_model = mixture.is_model && model.is_model && model.is_convex;
+      mixture.gaps = unite(mixture.gaps, model.gaps);
     }
     return mixture;
   }
@@ -167,6 +170,12 @@ ConstrainedOptimum minimise_subject_to(Program& program, const Laws& laws, const
   found.lagrangian = found.lagrangian.times(scale);
   found.lagrangian.constant += target.constant;
   return found;
+}
+
+Optimum minimise_question(Program& program, const Question& question, const Functional& target,
+                          const Budget& budget) {
+  program.centre_at(std::vector<double>(question.pieces.size(), 0.5));
+  return minimise_subject_to(program, program.laws(), target, question.constraints, budget).optimum;
 }
 
 }  // namespace acebound::exact

@@ -32,4 +32,8 @@ struct Strain {
                                                      const std::vector<Constraint>& constraints,
                                                      const Budget& budget);
 
+/// The same on the whole sample, under the question's constraints.
+[[nodiscard]] Optimum minimise_question(Program& program, const Question& question,
+                                        const Functional& target, const Budget& budget);
+
 }  // namespace acebound::exact

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
+#include "exact/constrained.h"
 #include "support/error.h"
 
 namespace acebound::exact {
@@ -10,81 +12,79 @@ namespace {
 
 constexpr double negligible = 1e-9;
 constexpr int max_quotient_steps = 30;
-constexpr int max_widenings = 6;
-/// Of the time limit, over all ends. The clock usually stops the search for bounds first.
-constexpr double bounds_share = 2;
-constexpr double interval_share = 1;
-/// Added to the critical value of a second limit, so that taking the better one costs a 95%
-/// interval at most 0.16% at each end.
-constexpr double second_look = 1;
-
-double size_of(const Functional& functional) {
-  double size = std::abs(functional.constant);
-  for (const double weight : functional.weights) {
-    size = std::max(size, std::abs(weight));
-  }
-  return size;
-}
+/// As a share of its largest weight; rounding rules a quotient whose denominator is less.
+constexpr double least_denominator = 1e-4;
+/// Of an end's claim on the time that is left.
+constexpr double first_share = 0.3;
+constexpr double search_share = 0.5;
+constexpr double main_share = 0.8;
 
 }  // namespace
 
-Optimum EndFinder::minimum(const Functional& functional, const Budget& budget) {
-  program_->centre_at(std::vector<double>(question_->pieces.size(), 0.5));
-  return minimise_subject_to(*program_, program_->laws(), functional, question_->constraints,
-                             budget)
-      .optimum;
-}
-
-double EndFinder::lower_limit(const Functional& functional, const Optimum& optimum) {
-  program_->centre_at(optimum.means);
-  Margin margin = confidence_->margin(functional, question_->constraints);
-  const double gap = std::max(functional.at(optimum.means) - optimum.bound, 0.0);
-  margin.centre = std::min(margin.centre - gap, optimum.bound);
-  const double lean = optimum.bound - gap - margin.centre;
-  leans_inwards_ |= lean > (2 * std::sqrt(margin.variance)) + (1e-3 * size_of(functional));
-  return margin.lower_limit(z_);
-}
-
-/// Without products and constraints the bound is wider, but it can be far less noisy.
-double EndFinder::plain_limit(const Functional& functional) {
-  program_->allow(0);
-  return confidence_->margin(functional, {}).lower_limit(z_ + second_look);
-}
-
-void EndFinder::allow(double share) {
-  program_->allow(share / (2 * static_cast<double>(question_->targets.size())));
-}
-
-End EndFinder::lowest(const Target& target, double sign, const Budget& budget) {
-  const Functional numerator = target.numerator.times(sign);
-  const double floor = sign > 0 ? target.possible.low : -target.possible.high;
-  End end;
-  allow(bounds_share);
-  if (target.denominator) {
-    end = lowest_quotient(numerator, *target.denominator, floor, budget);
-  } else {
-    const Optimum optimum = minimum(numerator, budget);
-    end.bound = optimum.bound;
-    if (optimum.is_model) {
-      end.attained = numerator.at(optimum.means);
-    }
-    allow(interval_share);
-    end.confidence_limit = confidence_ == nullptr ? end.bound : lower_limit(numerator, optimum);
-    if (confidence_ != nullptr && !program_->is_plain()) {
-      end.confidence_limit = std::max(end.confidence_limit, plain_limit(numerator));
+std::array<End, 2> EndFinder::find(const Target& target, const Interval& known,
+                                   const Budget& budget, std::size_t targets) {
+  Ledger& ledger = program_->ledger();
+  std::array ends{End{.target = target}, End{.target = target.negated()}};
+  const std::array knowns{known.low, -known.high};
+  const auto claim = [&](std::size_t side) {
+    return (2 * targets) - (side == 1 || ends[1].is_sharp ? 1 : 0);
+  };
+  for (std::size_t side = 0; side < 2; ++side) {
+    ledger.allow((program_->is_linear() ? main_share : first_share) /
+                 static_cast<double>(claim(side)));
+    solve(ends[side], Budget::brief());
+  }
+  if (-ends[1].bound - ends[0].bound <= tolerance_) {
+    ends[0].is_sharp = ends[1].is_sharp = true;
+  }
+  for (std::size_t side = 0; side < 2; ++side) {
+    if (!ends[side].is_sharp) {
+      ledger.allow_at_most(search_share / static_cast<double>(claim(side)));
+      search(ends[side], knowns[side]);
     }
   }
-  end.bound = std::max(end.bound, floor);
-  end.confidence_limit = std::clamp(end.confidence_limit, floor, end.bound);
-  return end;
+  for (std::size_t side = 0; side < 2; ++side) {
+    End& end = ends[side];
+    if (!end.is_sharp && !end.is_solved && !program_->is_linear() && budget.has_time()) {
+      ledger.allow(main_share / static_cast<double>(claim(side)));
+      solve(end, budget.share(claim(side)));
+    }
+    if (!end.is_sharp || end.attained > end.bound + tolerance_) {
+      end.bound = std::max(end.bound, std::min(knowns[side], end.attained.value_or(infinity)));
+    }
+  }
+  return ends;
+}
+
+void EndFinder::solve(End& end, const Budget& budget) {
+  double bound = 0;
+  if (end.target.denominator) {
+    bound = solve_quotient(end, budget);
+  } else {
+    end.optimum = minimise_question(*program_, *question_, end.target.numerator, budget);
+    bound = end.optimum.bound;
+  }
+  end.bound = std::max({end.bound, bound, end.target.possible.low});
+  end.loss = chooser_->describe_loss(*program_, end.optimum.gaps);
+  const double value = end.target.at(end.optimum.means);
+  end.is_solved = end.optimum.is_model && value - end.bound <= tolerance_;
+  if (end.optimum.is_model && end.loss.empty()) {
+    end.attained = std::min(end.attained.value_or(infinity), value);
+    end.is_sharp = end.is_solved;
+  }
+  end.is_sharp = end.is_sharp || std::abs(end.exactly_attained - end.bound) <= tolerance_;
 }
 
 /// Dinkelbach's method: every quotient is at least q exactly when numerator - q denominator is
 /// never negative.
-End EndFinder::lowest_quotient(const Functional& numerator, const Functional& denominator,
-                               double floor, const Budget& budget) {
+double EndFinder::solve_quotient(End& end, const Budget& budget) {
+  const Functional& numerator = end.target.numerator;
+  const Functional& denominator = *end.target.denominator;
+  const auto minimum = [&](const Functional& functional, const Budget& share) {
+    return minimise_question(*program_, *question_, functional, share);
+  };
   const bool counts_compliers = question_->demands.instrument >= 0;
-  const double tiny = negligible * size_of(denominator);
+  const double tiny = negligible * denominator.size();
   const double least = minimum(denominator, budget.share(8)).bound;
   Optimum best = minimum(denominator.times(-1), Budget::brief());
   if (counts_compliers ? denominator.at(best.means) <= tiny : least <= tiny) {
@@ -99,7 +99,7 @@ End EndFinder::lowest_quotient(const Functional& numerator, const Functional& de
   double shortfall = 0;
   for (int step = 0; step < max_quotient_steps; ++step) {
     const Functional excess = numerator.plus(-quotient, denominator);
-    const double precision = 10 * negligible * size_of(excess);
+    const double precision = 10 * negligible * excess.size();
     const Optimum next = minimum(excess, budget.share(3));
     shortfall = next.bound < -precision ? next.bound : 0;
     if (excess.at(next.means) >= -precision || denominator.at(next.means) <= tiny ||
@@ -109,43 +109,47 @@ End EndFinder::lowest_quotient(const Functional& numerator, const Functional& de
     best = next;
     quotient = numerator.at(best.means) / denominator.at(best.means);
   }
-  End end;
-  end.bound = std::max(quotient + (shortfall / std::max(least, tiny)), floor);
-  if (best.is_model) {
-    end.attained = quotient;
-  }
-  allow(interval_share);
-  end.confidence_limit =
-      confidence_ == nullptr ? end.bound : quotient_limit(numerator, denominator, end.bound, floor);
-  return end;
+  end.optimum = std::move(best);
+  return quotient + (shortfall / std::max(least, tiny));
 }
 
-/// Fieller's limit: the largest q at which numerator - q denominator is surely not negative.
-double EndFinder::quotient_limit(const Functional& numerator, const Functional& denominator,
-                                 double bound, double floor) {
-  double slope = 0;
-  const auto surplus = [&](double quotient) {
-    const Functional excess = numerator.plus(-quotient, denominator);
-    const Optimum optimum = minimum(excess, Budget::brief());
-    slope = denominator.at(optimum.means);
-    return lower_limit(excess, optimum);
+/// A quotient's search starts from the model with the largest denominator, as its proof does.
+void EndFinder::search(End& end, double known) {
+  const Target& target = end.target;
+  const auto proves = [&](const FoundModel& model) {
+    const double value = target.at(model.means);
+    return model.is_exact &&
+           std::min(std::abs(value - end.bound), std::abs(value - known)) <= tolerance_;
   };
-  double inner = bound;
-  double at_inner = surplus(inner);
-  if (at_inner >= 0 || slope <= 0) {
-    return at_inner >= 0 ? bound : floor;
+  const auto is_enough = [&](const FoundModel& model) {
+    return proves(model) || target.at(model.means) < end.bound;
+  };
+  std::optional<FoundModel> best =
+      target.denominator
+          ? search_->lowest(target.denominator->times(-1), [](const FoundModel&) { return true; })
+          : search_->lowest(target.numerator, is_enough);
+  const auto is_usable = [&](const std::optional<FoundModel>& model) {
+    return model && (!target.denominator || target.denominator->at(model->means) >
+                                                least_denominator * target.denominator->size());
+  };
+  if (!is_usable(best)) {
+    return;
   }
-  double step = -1.25 * at_inner / slope;
-  for (int widening = 0; widening < max_widenings && inner > floor; ++widening, step *= 3) {
-    const double outer = std::max(inner - step, floor);
-    const double at_outer = surplus(outer);
-    if (at_outer >= 0) {  // the surplus is concave, so the chord errs outwards
-      return outer + ((inner - outer) * at_outer / (at_outer - at_inner));
+  while (target.denominator && !is_enough(*best)) {
+    const double goal = target.at(best->means) - (tolerance_ / 4);
+    auto next = search_->lowest(
+        target.numerator.plus(-target.at(best->means), *target.denominator),
+        [&](const FoundModel& model) { return is_usable(model) && target.at(model.means) < goal; });
+    if (!is_usable(next) || target.at(next->means) >= goal) {
+      break;
     }
-    inner = outer;
-    at_inner = at_outer;
+    best = std::move(next);
   }
-  return floor;
+  end.attained = std::min(end.attained.value_or(infinity), target.at(best->means));
+  end.is_sharp = proves(*best);
+  if (best->is_exact) {
+    end.exactly_attained = target.at(best->means);
+  }
 }
 
 }  // namespace acebound::exact

@@ -1,46 +1,54 @@
 #pragma once
 
+#include <array>
+#include <cstddef>
 #include <optional>
+#include <string>
 
-#include "exact/confidence.h"
+#include "exact/chooser.h"
+#include "exact/model_search.h"
 
 namespace acebound::exact {
 
-/// The lower end of a target's bounds.
+/// The lower end of the bounds on a target, or on its negative.
 struct End {
-  double bound = 0;                ///< proved
-  std::optional<double> attained;  ///< by the best model found, if any
-  double confidence_limit = 0;
+  Target target;
+  double bound = -infinity;            ///< proved
+  std::optional<double> attained{};    ///< by the best model found, if any
+  double exactly_attained = infinity;  ///< by the best of the search's that has the very law
+  bool is_sharp = false;
+  std::string loss{};      ///< why even the solved program may be too wide; empty if it is not
+  Optimum optimum{};       ///< the program's own
+  bool is_solved = false;  ///< whether more time could not tighten the program's bound
 };
 
-/// Finds ends of targets on a fitted program.
+/// Finds ends of targets on a fitted program, from outside and from inside.
 class EndFinder {
  public:
-  /// With no `confidence`, each confidence limit is the bound itself.
-  EndFinder(Program& program, const Question& question, Confidence* confidence, double z)
-      : program_(&program), question_(&question), confidence_(confidence), z_(z) {}
+  /// The arguments outlive it. A gap below `tolerance` counts as closed.
+  EndFinder(Program& program, const Question& question, const Chooser& chooser, ModelSearch& search,
+            double tolerance)
+      : program_(&program),
+        question_(&question),
+        chooser_(&chooser),
+        search_(&search),
+        tolerance_(tolerance) {}
 
-  /// The lower end of `sign` times the target.
-  [[nodiscard]] End lowest(const Target& target, double sign, const Budget& budget);
-
-  /// Whether some bound so far lay further inside its unbiased estimate than noise explains.
-  [[nodiscard]] bool leans_inwards() const { return leans_inwards_; }
+  /// The ends of the target and of its negative. `known` are other valid bounds. Each of `targets`
+  /// that are still to come has the same claim on the time that is left.
+  [[nodiscard]] std::array<End, 2> find(const Target& target, const Interval& known,
+                                        const Budget& budget, std::size_t targets);
 
  private:
-  [[nodiscard]] Optimum minimum(const Functional& functional, const Budget& budget);
-  [[nodiscard]] double lower_limit(const Functional& functional, const Optimum& optimum);
-  [[nodiscard]] double plain_limit(const Functional& functional);
-  void allow(double share);
-  [[nodiscard]] End lowest_quotient(const Functional& numerator, const Functional& denominator,
-                                    double floor, const Budget& budget);
-  [[nodiscard]] double quotient_limit(const Functional& numerator, const Functional& denominator,
-                                      double bound, double floor);
+  void solve(End& end, const Budget& budget);
+  [[nodiscard]] double solve_quotient(End& end, const Budget& budget);
+  void search(End& end, double known);
 
   Program* program_;
   const Question* question_;
-  Confidence* confidence_;
-  double z_;
-  bool leans_inwards_ = false;
+  const Chooser* chooser_;
+  ModelSearch* search_;
+  double tolerance_;
 };
 
 }  // namespace acebound::exact

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "problem/problem.h"
@@ -19,7 +20,8 @@ namespace acebound {
 
 /// The route's test of those parts of the graph and the assumptions that bear on the query. It
 /// throws as `answer` does, but leaves out the inequalities of a c-component that is too large.
+/// What it had to leave out is added to `notes`.
 [[nodiscard]] FitTest test_discrete_graph(const Problem& problem, const Query& query,
-                                          Control& control);
+                                          Control& control, std::vector<std::string>& notes);
 
 }  // namespace acebound

@@ -9,6 +9,7 @@ namespace acebound::exact {
 namespace {
 
 constexpr int no_level = -1;
+constexpr double negligible = 1e-12;
 
 double reach_leaf(int event, double outcome, double reach, const Pass& pass) {
   if (pass.costs != nullptr) {
@@ -16,12 +17,6 @@ double reach_leaf(int event, double outcome, double reach, const Pass& pass) {
     return 0;
   }
   return (*pass.masses)[event] * (outcome - pass.centre);
-}
-
-void record(const Gap& gap, int level, const Pass& pass) {
-  if (level == no_level || pass.made->try_emplace(gap, level).first->second != level) {
-    *pass.conflict = pass.conflict->value_or(gap);
-  }
 }
 
 }  // namespace
@@ -35,6 +30,7 @@ struct Expectation::Growth {
   std::size_t* paths;
   std::vector<int> steps{};
   std::size_t first_affected = 0;  ///< the step before which the treatment is set
+  bool draws_conditions = false;
   Values values{};
 };
 
@@ -48,6 +44,8 @@ Expectation::Expectation(const Problem& problem, const Layout& layout, const Pie
   std::ranges::copy_if(layout.order, std::back_inserter(growth.steps),
                        [&](int variable) { return contains(needed, variable); });
   growth.first_affected = growth.steps.size() - intersect(needed, affected).size();
+  growth.draws_conditions = piece.compliance || contains(sorted(layout.order), piece.variable) ||
+                            (piece.in_subgroup && population.draws_subgroup());
   for (const Root& root : population.roots) {
     growth.values = root.values;
     const bool excluded = weight_of(root) == 0 || (contains(layout.covariates, piece.variable) &&
@@ -108,8 +106,8 @@ int Expectation::grow(Growth& growth, std::size_t step, Event event) {
   if (!responds) {
     Conditional& table = *growth.population->tables[node.variable];
     node.setting = table.settings.number(growth.values);
-    // Before the treatment, only sampling noise leads to a setting that never occurs.
-    node.is_uniform = step < growth.first_affected && !table.occurs(node.setting);
+    node.loses_units =
+        growth.draws_conditions && step < growth.first_affected && !table.occurs(node.setting);
     if (open_share(node) > 0) {
       gaps_ = unite(gaps_, {node.variable});
     }
@@ -130,7 +128,7 @@ int Expectation::grow(Growth& growth, std::size_t step, Event event) {
 }
 
 double Expectation::open_share(const Node& node) const {
-  if (node.setting < 0 || node.is_uniform) {
+  if (node.setting < 0) {
     return 0;
   }
   const Conditional& table = *population_->tables[node.variable];
@@ -138,8 +136,8 @@ double Expectation::open_share(const Node& node) const {
 }
 
 double Expectation::share(const Node& node, int level, int chosen) const {
-  if (node.setting < 0 || node.is_uniform) {
-    return node.is_uniform ? 1.0 / node.children : 1;
+  if (node.setting < 0) {
+    return 1;
   }
   const Conditional& table = *population_->tables[node.variable];
   return (table.occurs(node.setting) ? table.share(node.setting, level) : 0) +
@@ -149,7 +147,7 @@ double Expectation::share(const Node& node, int level, int chosen) const {
 /// The level for a node's open share; none if it has no such share, or if the worst level depends
 /// on the block.
 int Expectation::choose(const Node& node, const Pass& pass) const {
-  if (open_share(node) == 0) {
+  if (open_share(node) == 0 || node.loses_units) {
     return no_level;
   }
   if (const auto fixed = pass.fixed->find({node.variable, node.setting});
@@ -166,6 +164,20 @@ int Expectation::choose(const Node& node, const Pass& pass) const {
     }
   }
   return chosen;
+}
+
+void Expectation::record(const Node& node, int level, const Pass& pass) {
+  GapLog& log = *pass.log;
+  const Gap gap{node.variable, node.setting};
+  if (!contains(log.met, node.variable)) {
+    log.met = unite(log.met, {node.variable});
+  }
+  if (node.loses_units) {
+    log.lost_units = true;
+  } else if (pass.factor != 0 &&
+             (level == no_level || log.made.try_emplace(gap, level).first->second != level)) {
+    log.conflict = log.conflict.value_or(gap);
+  }
 }
 
 /// The mean outcome below a node that has no responses below it.
@@ -191,8 +203,8 @@ double Expectation::walk(int index, double reach, const Pass& pass) const {
   }
   const int chosen = choose(node, pass);
   if (open_share(node) > 0) {
-    if (pass.made != nullptr && pass.factor != 0 && reach * (*pass.masses)[node.event] > 0) {
-      record({node.variable, node.setting}, chosen, pass);
+    if (pass.log != nullptr && reach * (*pass.masses)[node.event] > negligible) {
+      record(node, chosen, pass);
     }
     if (chosen == no_level) {
       return reach_leaf(node.event, pass.factor < 0 ? 1 : 0, reach, pass);

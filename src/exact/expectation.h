@@ -17,6 +17,15 @@ using Gap = std::pair<int, int>;
 /// The level that takes each gap's open share. Some such choice attains each bound.
 using Choices = std::map<Gap, int>;
 
+/// The gaps at which units arrive. Those that are not fixed get their worst level wherever they are
+/// met, which is a true model unless there is a conflict or units are lost.
+struct GapLog {
+  VariableSet met;
+  Choices made;
+  std::optional<Gap> conflict;
+  bool lost_units = false;
+};
+
 /// What one pass over an expectation reads and collects.
 struct Pass {
   double factor = 0;  ///< the piece's weight in a sum that is minimised
@@ -27,10 +36,7 @@ struct Pass {
   /// ...or takes their masses, and may gather derivatives by variable and cell.
   const std::vector<double>* masses = nullptr;
   std::vector<std::vector<double>>* gradient = nullptr;
-  /// Gaps that are not fixed get their worst level wherever they are met. That is a true model
-  /// unless there is a conflict.
-  Choices* made = nullptr;
-  std::optional<Gap>* conflict = nullptr;
+  GapLog* log = nullptr;
 };
 
 /// One piece as a tree for each root, which draws the variables in order. It is linear in the
@@ -57,7 +63,9 @@ class Expectation {
     int first_child = 0;
     int children = 0;
     bool responses_below = false;
-    bool is_uniform = false;
+    /// Whether it is a gap that could change which units are kept. Keeping them all, at the worst
+    /// outcome, is then the worst case.
+    bool loses_units = false;
     double outcome = 0;
   };
   struct Growth;
@@ -67,6 +75,7 @@ class Expectation {
   [[nodiscard]] double open_share(const Node& node) const;
   [[nodiscard]] double share(const Node& node, int level, int chosen) const;
   [[nodiscard]] int choose(const Node& node, const Pass& pass) const;
+  static void record(const Node& node, int level, const Pass& pass);
   [[nodiscard]] double settle(int index, const Pass& pass) const;
   double walk(int index, double reach, const Pass& pass) const;
 

@@ -114,9 +114,11 @@ void order_variables(const Problem& problem, const VariableSet& kept, bool treat
   // early.
   const VariableSet early =
       treatment_first ? layout.diagram.ancestors({problem.treatment}) : VariableSet{};
+  // No law can be tabulated given a missing value.
+  const int last = problem.variable(problem.outcome).has_missing() ? problem.outcome : -1;
   layout.order = subtract(kept, layout.covariates);
   std::ranges::sort(layout.order, {}, [&](int variable) {
-    return std::tuple(!contains(early, variable), contains(affected, variable),
+    return std::tuple(variable == last, !contains(early, variable), contains(affected, variable),
                       !contains(causes, variable), variable);
   });
   layout.pillows.resize(layout.diagram.names.size());
@@ -125,6 +127,27 @@ void order_variables(const Problem& problem, const VariableSet& kept, bool treat
     layout.pillows[variable] = layout.diagram.markov_pillow(variable, before);
     before = unite(before, {variable});
   }
+}
+
+/// Parts the kept variables into covariates, the block's members and the rest.
+void arrange(const Problem& problem, const Demands& demands, const VariableSet& kept,
+             const VariableSet& members, Layout& layout) {
+  layout.interventions = unite({problem.treatment}, subtract({demands.instrument}, {-1}));
+  const Diagram& diagram = layout.diagram;
+  layout.covariates = subtract(kept, diagram.descendants(unite(members, {problem.treatment})));
+  const VariableSet earlier = subtract(kept, diagram.descendants({problem.treatment}));
+  if (layout.covariates == earlier && !contains(members, problem.treatment)) {
+    layout.covariates = unite(layout.covariates, {problem.treatment});
+  }
+  order_variables(problem, kept,
+                  contains(members, problem.treatment) &&
+                      std::isfinite(confounding_limit(problem, problem.treatment)),
+                  layout);
+  std::ranges::copy_if(layout.order, std::back_inserter(layout.block),
+                       [&](int variable) { return contains(members, variable); });
+  layout.strata = intersect(
+      subtract(layout.covariates, {problem.treatment}),
+      common_parents(problem, diagram, members.empty() ? sorted(layout.order) : members, demands));
 }
 
 }  // namespace
@@ -148,6 +171,14 @@ VariableSet Layout::needed_for(const VariableSet& wanted, int treatment) const {
     }
   }
   return needed;
+}
+
+std::vector<VariableSet> shared_causes(const Layout& layout) {
+  std::vector<VariableSet> causes = layout.diagram.hidden_causes;
+  for (VariableSet& cause : causes) {
+    cause = intersect(cause, sorted(layout.block));
+  }
+  return maximal_causes(std::move(causes));
 }
 
 bool is_restricted(const Problem& problem, int child, int parent) {
@@ -194,21 +225,33 @@ Layout make_layout(const Problem& problem, const Demands& demands, int anchor, b
     members = without_confounded_covariates(problem, members, demands);
     project_idle_mediators(problem, layout.diagram, members, kept);
   }
-  const Diagram& diagram = layout.diagram;
-  layout.covariates = subtract(kept, diagram.descendants(unite(members, {problem.treatment})));
-  const VariableSet earlier = subtract(kept, diagram.descendants({problem.treatment}));
-  if (layout.covariates == earlier && !contains(members, problem.treatment)) {
-    layout.covariates = unite(layout.covariates, {problem.treatment});
+  arrange(problem, demands, kept, members, layout);
+  return layout;
+}
+
+Layout make_full_layout(const Problem& problem, const Demands& demands, VariableSet anchors,
+                        bool one_stratum) {
+  Layout layout;
+  const Diagram& diagram = layout.diagram = problem.diagram;
+  const bool missing = problem.variable(problem.outcome).has_missing();
+  if (missing) {
+    anchors = unite(anchors, {problem.outcome});
   }
-  order_variables(problem, kept,
-                  contains(members, problem.treatment) &&
-                      std::isfinite(confounding_limit(problem, problem.treatment)),
-                  layout);
-  std::ranges::copy_if(layout.order, std::back_inserter(layout.block),
-                       [&](int variable) { return contains(members, variable); });
-  layout.strata = intersect(
-      subtract(layout.covariates, {problem.treatment}),
-      common_parents(problem, diagram, members.empty() ? sorted(layout.order) : members, demands));
+  VariableSet members;
+  for (const int anchor : anchors) {
+    members = unite(members, diagram.component(anchor, diagram.variables()));
+  }
+  const VariableSet kept =
+      missing ? diagram.variables()
+              : diagram.ancestors(unite(essential_variables(problem, demands), members));
+  arrange(problem, demands, kept,
+          one_stratum ? members : without_confounded_covariates(problem, members, demands), layout);
+  if (missing) {
+    layout.pillows[problem.outcome] = subtract(kept, {problem.outcome});
+  }
+  if (one_stratum) {
+    layout.strata.clear();
+  }
   return layout;
 }
 

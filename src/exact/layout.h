@@ -24,6 +24,7 @@ struct Layout {
   std::vector<int> block;            ///< in the same order; empty if the effect needs none
   /// Covariates at each of whose settings the block has a program of its own.
   VariableSet strata;
+  VariableSet interventions;  ///< the treatment, and the instrument that defines compliers
   /// Whether the variables left out could not have narrowed the bounds.
   bool lossless = true;
 
@@ -34,6 +35,9 @@ struct Layout {
 };
 
 [[nodiscard]] VariableSet sorted(std::vector<int> variables);
+
+/// The hidden causes that members of the block share.
+[[nodiscard]] std::vector<VariableSet> shared_causes(const Layout& layout);
 
 /// Whether `child` is restricted in how it responds to `parent`, or to any parent if that is -1.
 [[nodiscard]] bool is_restricted(const Problem& problem, int child, int parent = -1);
@@ -52,5 +56,11 @@ struct Layout {
 /// instruments do.
 [[nodiscard]] Layout make_layout(const Problem& problem, const Demands& demands, int anchor,
                                  bool whole);
+
+/// The layout whose block is the whole c-component of each anchor, with nothing projected out. A
+/// missing outcome, which must have no child, joins the block and is tabulated given all else. With
+/// `one_stratum`, the block has a single program.
+[[nodiscard]] Layout make_full_layout(const Problem& problem, const Demands& demands,
+                                      VariableSet anchors, bool one_stratum);
 
 }  // namespace acebound::exact

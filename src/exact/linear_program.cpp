@@ -1,5 +1,6 @@
 #include "exact/linear_program.h"
 
+#include <ClpEventHandler.hpp>
 #include <ClpFactorization.hpp>
 #include <ClpSimplex.hpp>
 #include <algorithm>
@@ -34,6 +35,29 @@ struct Packed {
   }
 };
 
+/// Counts the solver's work and stops it at the limit. On an ill-conditioned program, factorising
+/// the basis again and again costs far more than the pivots. The weights are fitted to timings.
+class Meter : public ClpEventHandler {
+ public:
+  Meter(double& work, const double& limit) : work_(&work), limit_(&limit) {}
+
+  int event(Event what) override {
+    if (what != endOfIteration && what != endOfFactorization) {
+      return -1;
+    }
+    const double rows = model_->numberRows();
+    const double fill = model_->factorization()->numberElements();
+    *work_ += what == endOfIteration ? 2.2 + (model_->getNumElements() / 5000.0) + (fill / 500)
+                                     : (rows / 4) + (fill / 40) + (fill * fill / rows / 20000);
+    return *work_ < *limit_ ? -1 : 0;
+  }
+  [[nodiscard]] ClpEventHandler* clone() const override { return new Meter(*this); }
+
+ private:
+  double* work_;
+  const double* limit_;
+};
+
 }  // namespace
 
 LinearProgram::LinearProgram() : model_(std::make_unique<ClpSimplex>()) {
@@ -42,6 +66,8 @@ LinearProgram::LinearProgram() : model_(std::make_unique<ClpSimplex>()) {
   model_->factorization()->setPersistenceFlag(1);  // or each solve allocates a megabyte
   model_->setPrimalTolerance(tolerance);
   model_->setDualTolerance(tolerance);
+  const Meter meter(work_, work_limit_);
+  guarded([&] { model_->passInEventHandler(&meter); });
 }
 
 LinearProgram::~LinearProgram() = default;
@@ -98,16 +124,15 @@ void LinearProgram::set_upper(std::size_t column, double upper) {
 }
 
 bool LinearProgram::solve(double work_limit) {
-  const double size = model_->numberRows() + (model_->getNumElements() / 20.0);
+  work_limit_ = work_limit;
+  model_->setMaximumIterations(pivots_per_row * (20 + model_->numberRows()));
   const auto pivot = [&](bool primal) {
-    const double most = pivots_per_row * (20.0 + model_->numberRows());
-    model_->setMaximumIterations(
-        static_cast<int>(std::clamp(20 * (work_limit - work_) / size, 1.0, most)));
+    work_ += 15 + (model_->numberRows() / 2.0) + (model_->getNumElements() / 10.0);
     guarded([&] { static_cast<void>(primal ? model_->primal() : model_->dual()); });
-    work_ += 30 + (size * (1 + (model_->numberIterations() / 20.0)));
   };
   pivot(primal_feasible_);
-  if (!model_->isProvenOptimal() && (primal_feasible_ || !model_->isProvenPrimalInfeasible())) {
+  if (work_ < work_limit && !model_->isProvenOptimal() &&
+      (primal_feasible_ || !model_->isProvenPrimalInfeasible())) {
     guarded([&] { model_->allSlackBasis(true); });
     pivot(true);
   }

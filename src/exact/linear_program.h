@@ -16,6 +16,15 @@ struct Term {
   double value = 0;
 };
 
+[[nodiscard]] inline double weighted_sum(const std::vector<Term>& terms,
+                                         const std::vector<double>& values) {
+  double sum = 0;
+  for (const Term& term : terms) {
+    sum += term.value * values[term.index];
+  }
+  return sum;
+}
+
 /// A variable between 0 and `upper`, with its coefficient in each row.
 struct LpColumn {
   std::vector<Term> entries;
@@ -64,6 +73,7 @@ class LinearProgram {
   std::unique_ptr<ClpSimplex> model_;
   bool primal_feasible_ = false;
   double work_ = 0;
+  double work_limit_ = infinity;
 };
 
 /// Reports that the solver could not finish a program that has a solution.

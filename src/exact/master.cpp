@@ -14,15 +14,14 @@ constexpr double negligible = 1e-13;
 
 constexpr std::size_t max_links_per_event = 4;
 constexpr double max_compact_work = 6e4;
-/// The work after which one program is given up. One with products has a wider one to fall back on.
-constexpr double max_product_work = 5e5;
-constexpr double max_solve_work = 1e7;
+/// The work that a program with products may do once it has begun.
+constexpr double least_product_work = 5e4;
 constexpr std::size_t max_bases = 64;
 
 }  // namespace
 
-Master::Master(const ResponseSpace& space, Control& control)
-    : space_(&space), control_(&control), pricer_(space) {
+Master::Master(const ResponseSpace& space, Control& control, Ledger& ledger)
+    : space_(&space), control_(&control), ledger_(&ledger), pricer_(space) {
   if (const std::size_t links = pricer_.links();
       links > 0 && links <= max_links_per_event * events() && pricer_.work() <= max_compact_work) {
     links_ = links;
@@ -142,6 +141,7 @@ void Master::set_costs(const std::vector<double>& costs, const std::vector<LpCol
 /// Adds types until none helps or the minimum is known to lie outside `enough`. Since the masses
 /// sum to 1, the objective plus the lowest price is a bound whatever the duals are.
 std::optional<double> Master::generate(const Interval& enough) {
+  best_bound_ = -infinity;
   while (work() < work_limit_) {
     control_->checkpoint();
     if (links_ > 0 || program_.objective() <= enough.low) {
@@ -157,6 +157,7 @@ std::optional<double> Master::generate(const Interval& enough) {
     }
     const std::vector<PricedType> found = pricer_.cheapest(weights, 16 + (duals.size() / 2));
     const double bound = program_.objective() + std::min(found.front().price, 0.0);
+    best_bound_ = std::max(best_bound_, bound);
     std::vector<LpColumn> columns;
     for (const PricedType& type : found) {
       if (bound <= enough.high && type.price < -price_tolerance && remember(type.levels)) {
@@ -191,7 +192,21 @@ Mixture Master::minimise(const std::vector<Row>& rows, const std::vector<double>
   if (has_products && is_spent()) {
     return {};
   }
-  work_limit_ = work() + (has_products ? max_product_work : max_solve_work);
+  const double start = work();
+  work_limit_ = start + (has_products ? std::max(ledger_->stage_left(), least_product_work)
+                                      : ledger_->essential_left());
+  Mixture result = solve_phases(rows, costs, extras, has_products);
+  if (has_products) {
+    ledger_->charge(work() - start);
+  } else {
+    ledger_->charge_essential(work() - start);
+  }
+  return result;
+}
+
+/// Finds a feasible distribution first, unless the pool holds one.
+Mixture Master::solve_phases(const std::vector<Row>& rows, const std::vector<double>& costs,
+                             const std::vector<LpColumn>& extras, bool has_products) {
   costs_ = costs;
   costs_.resize(space_->events().size());
   load(rows, extras);
@@ -218,7 +233,7 @@ Mixture Master::minimise(const std::vector<Row>& rows, const std::vector<double>
 
 Mixture Master::mixture(bool feasible, std::optional<double> bound) {
   if (!bound) {
-    return {};
+    return {.bound = feasible ? best_bound_ : -infinity, .masses = {}, .duals = {}};
   }
   if (bases_.size() > max_bases) {
     bases_.clear();

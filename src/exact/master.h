@@ -6,6 +6,7 @@
 #include <set>
 #include <vector>
 
+#include "exact/ledger.h"
 #include "exact/linear_program.h"
 #include "exact/pricing.h"
 #include "exact/responses.h"
@@ -20,10 +21,10 @@ struct Row {
 };
 
 struct Mixture {
-  bool solved = false;  ///< if not, the solver gave up and nothing else is known
+  bool solved = false;  ///< if not, the solver gave up and only `bound` is known
   bool feasible = false;
   /// A proved lower limit on the minimum; if infeasible, the least total violation.
-  double bound = 0;
+  double bound = -infinity;
   std::vector<double> masses;  ///< one for each event
   /// One for each row; if infeasible, the weights of an inequality that the rows break.
   std::vector<double> duals;
@@ -35,7 +36,7 @@ struct Mixture {
 class Master {
  public:
   /// `space` gains no more events.
-  Master(const ResponseSpace& space, Control& control);
+  Master(const ResponseSpace& space, Control& control, Ledger& ledger);
 
   /// Minimises the sum of `costs` times masses, plus the cost of any `extras`, which are further
   /// variables in the rows. `costs` has one number for each event, or none.
@@ -44,10 +45,9 @@ class Master {
   [[nodiscard]] std::size_t events() const { return space_->events().size(); }
   /// As `LinearProgram::work`.
   [[nodiscard]] double work() const { return program_.work() + (rounds_ * pricer_.work() / 500); }
-  /// After this much more work, programs with products come back unsolved at once, and their
-  /// callers fall back on the wider program without them.
-  void allow(double more) { allowance_ = work() + more; }
-  [[nodiscard]] bool is_spent() const { return work() >= allowance_; }
+  /// If so, programs with products come back unsolved at once, and their callers fall back on the
+  /// wider program without them.
+  [[nodiscard]] bool is_spent() const { return ledger_->is_spent(); }
   /// An estimate of the work of a first solve with this many rows.
   [[nodiscard]] double expected_work(double rows) const;
 
@@ -56,6 +56,8 @@ class Master {
     std::size_t last_used = 0;
   };
 
+  [[nodiscard]] Mixture solve_phases(const std::vector<Row>& rows, const std::vector<double>& costs,
+                                     const std::vector<LpColumn>& extras, bool has_products);
   void load(const std::vector<Row>& rows, const std::vector<LpColumn>& extras);
   void prune(std::size_t rows);
   [[nodiscard]] bool remember(const std::vector<int>& levels);
@@ -69,6 +71,7 @@ class Master {
 
   const ResponseSpace* space_;
   Control* control_;
+  Ledger* ledger_;
   Pricer pricer_;
   LinearProgram program_;
   std::vector<Type> pool_;
@@ -77,7 +80,7 @@ class Master {
   std::size_t solves_ = 0;
   double rounds_ = 0;
   double work_limit_ = 0;
-  double allowance_ = infinity;
+  double best_bound_ = 0;  ///< of the last call to `generate`
   /// The last basis for each shape of program: its rows, and its columns before the pool.
   std::map<std::pair<std::size_t, std::size_t>, Basis> bases_;
 

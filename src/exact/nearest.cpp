@@ -15,7 +15,7 @@ constexpr double cost_scale = 100;
 constexpr double least_ratio = 1e-6;
 constexpr int product_starts = 4;
 
-double deviance(const Cell& cell, double mass) {
+double cell_deviance(const Cell& cell, double mass) {
   if (cell.share == 0) {
     return 0;
   }
@@ -24,14 +24,6 @@ double deviance(const Cell& cell, double mass) {
     return ratio < 1 ? 2 * cell.share * (ratio - 1 - std::log(ratio)) : 0;
   }
   return -2 * cell.share * std::log(ratio);
-}
-
-double deviance(const std::vector<Cell>& cells, const std::vector<double>& masses) {
-  double sum = 0;
-  for (const Cell& cell : cells) {
-    sum += deviance(cell, masses[cell.event]);
-  }
-  return sum;
 }
 
 /// Appends a cell's deviance as line segments, which are shortest about `centre`.
@@ -46,7 +38,7 @@ void add_segments(const Cell& cell, double centre, double step, std::vector<Row>
       const double to =
           reach > 4 ? std::max(side, 0.0) : std::min(centre * std::exp(side * reach), 1.0);
       const double length = std::abs(to - from);
-      const double rise = deviance(cell, to) - deviance(cell, from);
+      const double rise = cell_deviance(cell, to) - cell_deviance(cell, from);
       segments.push_back({.entries = {{.index = row, .value = -side}},
                           .cost = cost_scale * rise / length,
                           .upper = length});
@@ -175,6 +167,14 @@ bool may_fit(const std::vector<Product>& products, Master& master, StratumLaw& l
 }
 
 }  // namespace
+
+double deviance(const std::vector<Cell>& cells, const std::vector<double>& masses) {
+  double sum = 0;
+  for (const Cell& cell : cells) {
+    sum += cell_deviance(cell, masses[cell.event]);
+  }
+  return sum;
+}
 
 Misfit fit_stratum(const std::vector<Product>& products, bool rough, Master& master,
                    StratumLaw& law) {

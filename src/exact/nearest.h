@@ -18,6 +18,9 @@ struct Misfit {
   double observed = 0;
 };
 
+/// Twice the log likelihood ratio of the cells' targets against these masses, per observation.
+[[nodiscard]] double deviance(const std::vector<Cell>& cells, const std::vector<double>& masses);
+
 /// Makes `law`, which holds only cells, a law that some model attains. Data that fit no model are
 /// moved to the model of greatest likelihood; with `rough`, to one near it.
 [[nodiscard]] Misfit fit_stratum(const std::vector<Product>& products, bool rough, Master& master,

@@ -31,6 +31,7 @@ struct Population {
 
   /// The variables that a piece has to know.
   [[nodiscard]] VariableSet needed_by(const Piece& piece) const;
+  [[nodiscard]] bool draws_subgroup() const { return !drawn_conditions_.empty(); }
   /// Whether drawn values lie in the subgroup, where the covariates alone do not decide that.
   [[nodiscard]] bool admits(const Values& values) const;
 

@@ -14,22 +14,13 @@ namespace {
 
 /// Splits of more hidden causes than this are not all tried.
 constexpr std::size_t max_split_causes = 6;
-
-/// The probability whose odds are `factor` times those of `probability`.
-double shifted(double probability, double factor) {
-  return factor * probability / (1 + ((factor - 1) * probability));
-}
+/// Odds within an event of less mass are rounding.
+constexpr double least_given = 1e-9;
 
 /// Hidden causes within the block, with one of its own for a member that shares none.
 std::vector<VariableSet> causes_within(const Layout& layout) {
-  const VariableSet members = sorted(layout.block);
-  std::vector<VariableSet> causes;
-  causes.reserve(layout.diagram.hidden_causes.size());
-  for (const VariableSet& cause : layout.diagram.hidden_causes) {
-    causes.push_back(intersect(cause, members));
-  }
-  causes = maximal_causes(std::move(causes));
-  for (const int member : members) {
+  std::vector<VariableSet> causes = shared_causes(layout);
+  for (const int member : sorted(layout.block)) {
     if (std::ranges::none_of(causes, [&](const auto& cause) { return contains(cause, member); })) {
       causes.push_back({member});
     }
@@ -162,35 +153,96 @@ void add_independence(Side one, Side other, ResponseSpace& space, Products& prod
   }
 }
 
+/// The events within which a member's odds of its higher level are limited, each with that level.
+struct Exposure {
+  Event given;
+  Literal treated;
+  auto operator<=>(const Exposure&) const = default;
+};
+
+/// Where earlier members share its hidden causes, only the response that a unit shows is limited.
+std::set<Exposure> exposures_of(const Block& block, int member, bool is_first) {
+  std::set<Exposure> exposures;
+  for (const Block::Branch& branch : block.branches()) {
+    if (branch.member == member) {
+      exposures.insert({.given = is_first ? Event{} : block.event(branch.parent),
+                        .treated = {.entry = block.entry(member, branch.values), .level = 1}});
+    }
+  }
+  return exposures;
+}
+
+/// Each exposure with each event of the other members that can occur in it.
+std::vector<std::pair<Exposure, Event>> exposed_groups(const std::set<Exposure>& exposures,
+                                                       const Partitions& others) {
+  std::vector<std::pair<Exposure, Event>> groups;
+  for (const Exposure& exposure : exposures) {
+    for (const Event& event : others.events) {
+      const std::optional<Event> group = conjoin(exposure.given, event);
+      if (group && static_cast<double>(groups.size()) <= max_type_pairs) {
+        groups.emplace_back(exposure, *group);
+      }
+    }
+  }
+  return groups;
+}
+
 /// The hidden causes may as well be the other members' response types, so the limit holds given
-/// each of those.
+/// each of those. It is stated about the odds given the parents. The odds given a larger pillow lie
+/// within the same limits, so about them its square holds.
 void add_confounding(const Problem& problem, const CodedSample& data, const Layout& layout,
                      int member, Block& block, Products& products) {
   const VariableSet others = subtract(sorted(layout.block), {member});
-  if (layout.pillows[member] != layout.diagram.parents[member] ||
-      !intersect(layout.pillows[member], others).empty()) {
-    throw Error(ErrorKind::unsupported,
-                "the exact route cannot honour confounding(" + layout.diagram.names[member] +
-                    ", ...) when an earlier variable that is no common parent shares its hidden "
-                    "causes");
+  const bool has_plain_pillow = layout.pillows[member] == layout.diagram.parents[member];
+  const bool is_first = has_plain_pillow && intersect(layout.pillows[member], others).empty();
+  const std::set<Exposure> exposures = exposures_of(block, member, is_first);
+  const Side side(data, layout, block, others);
+  auto groups = exposed_groups(exposures, side.types.value_or(side.outcomes));
+  const bool is_whole = side.types && static_cast<double>(groups.size()) <= max_type_pairs;
+  if (!is_whole) {
+    groups = exposed_groups(exposures, side.outcomes);
   }
-  const auto types = Side(problem, data, layout, block, others).types;
-  check_size(types ? 0 : infinity, max_side_types,
-             "response types of " + layout.diagram.list(others) + " to honour confounding");
-  Partitions treated = Side(problem, data, layout, block, {member}).outcomes;
-  std::erase_if(treated.events, [](const Event& event) { return event.front().level == 0; });
-  treated.length = treated.events.size() + 1;  // no run is whole
-  check_size(pairs(treated, *types), max_type_pairs, "rows to honour confounding");
-  add_pairs(treated, *types,
-            {.odds = confounding_limit(problem, member), .limits_confounding = true}, block.space(),
-            products);
+  check_size(static_cast<double>(groups.size()), max_type_pairs, "rows to honour confounding");
+  products.limit_is_sufficient &= is_first && is_whole && !problem.variable(member).has_missing();
+  const int pairing = static_cast<int>(products.all.size());
+  ResponseSpace& space = block.space();
+  for (const auto& [exposure, group] : groups) {
+    products.all.push_back(
+        {.left = space.number(*conjoin(exposure.given, {exposure.treated})),
+         .right = space.number(group),
+         .joint = space.number(*conjoin(group, {exposure.treated})),
+         .odds = std::pow(confounding_limit(problem, member), has_plain_pillow ? 1 : 2),
+         .pairing = pairing,
+         .limited = exposure.treated.entry,
+         .given = space.number(exposure.given)});
+  }
+}
+
+/// The limits on a product's left mass as a share of the given event's.
+Interval left_share(const Product& product, const std::vector<Interval>& box) {
+  const Interval& left = box[product.left];
+  const Interval& given = box[product.given];
+  if (product.given == 0) {
+    return left;
+  }
+  return given.low < least_given
+             ? Interval{.low = 0, .high = 1}
+             : Interval{.low = left.low / given.high, .high = std::min(left.high / given.low, 1.0)};
 }
 
 }  // namespace
 
+bool Product::is_left_fixed(const std::vector<Interval>& box) const {
+  return is_fixed(left_share(*this, box));
+}
+
 double Product::residual(const std::vector<double>& masses) const {
-  return std::max(masses[joint] - (shifted(masses[left], odds) * masses[right]),
-                  (shifted(masses[left], 1 / odds) * masses[right]) - masses[joint]);
+  if (masses[given] < least_given) {
+    return 0;
+  }
+  const double at = masses[left] / masses[given];
+  return std::max(masses[joint] - (shifted(at, odds) * masses[right]),
+                  (shifted(at, 1 / odds) * masses[right]) - masses[joint]);
 }
 
 void Product::relax(const std::vector<Interval>& box, std::vector<Row>& rows) const {
@@ -198,7 +250,7 @@ void Product::relax(const std::vector<Interval>& box, std::vector<Row>& rows) co
     rows.push_back(
         {.events = {{joint, 1}, {right, -per_right}, {left, -per_left}}, .limits = limits});
   };
-  const Interval& one = box[left];
+  const Interval one = left_share(*this, box);
   const Interval& other = box[right];
   if (is_fixed(one) && odds == 1 && one.width() < 1e-10) {
     add(one.low, 0, {.low = 0, .high = 0});
@@ -215,12 +267,14 @@ void Product::relax(const std::vector<Interval>& box, std::vector<Row>& rows) co
 
 void Product::linearise(const std::vector<double>& masses, std::vector<Row>& rows) const {
   const auto tangent = [&](double factor, double below, double above) {
-    const double at = masses[left];
-    const double slope = masses[right] * factor / std::pow(1 + ((factor - 1) * at), 2);
-    rows.push_back({.events = {{joint, 1}, {right, -shifted(at, factor)}, {left, -slope}},
-                    .limits = {.low = below - (slope * at), .high = above - (slope * at)}});
+    const double at = masses[left] / masses[given];
+    const double slope =
+        masses[right] / masses[given] * factor / std::pow(1 + ((factor - 1) * at), 2);
+    rows.push_back(
+        {.events = {{joint, 1}, {right, -shifted(at, factor)}, {left, -slope}, {given, slope * at}},
+         .limits = {.low = below, .high = above}});
   };
-  if (is_implied) {
+  if (is_implied || masses[given] < least_given) {
     return;
   }
   if (odds == 1) {
@@ -239,8 +293,8 @@ Products make_products(const Problem& problem, const CodedSample& data, const La
       .sufficient = is_nested(causes, layout.block) && causes.size() <= max_split_causes,
       .is_whole_and_linear = causes.size() <= max_split_causes};
   for (const auto& [one, other] : independent_sides(causes, sorted(layout.block))) {
-    add_independence(Side(problem, data, layout, block, one),
-                     Side(problem, data, layout, block, other), block.space(), products);
+    add_independence(Side(data, layout, block, one), Side(data, layout, block, other),
+                     block.space(), products);
   }
   for (const int member : layout.block) {
     if (std::isfinite(confounding_limit(problem, member)) && layout.block.size() > 1) {

@@ -20,8 +20,12 @@ struct Product {
   int pairing = 0;  ///< numbers the list of products that it belongs to
   /// Whether the rest of that list, as equalities, implies it.
   bool is_implied = false;
-  bool limits_confounding = false;
+  int limited = -1;  ///< the entry whose confounding it limits, if any
+  /// An event that holds the other three, and within which the odds are taken.
+  int given = 0;
 
+  /// Whether these limits, which are indexed by event, fix the left event's odds.
+  [[nodiscard]] bool is_left_fixed(const std::vector<Interval>& box) const;
   /// How far the masses are from obeying it.
   [[nodiscard]] double residual(const std::vector<double>& masses) const;
   /// Appends rows that hold for all masses within the limits, which are indexed by event.
@@ -29,6 +33,11 @@ struct Product {
   /// Appends its first-order form about these masses.
   void linearise(const std::vector<double>& masses, std::vector<Row>& rows) const;
 };
+
+/// The probability whose odds are `factor` times those of `probability`.
+[[nodiscard]] inline double shifted(double probability, double factor) {
+  return factor * probability / (1 + ((factor - 1) * probability));
+}
 
 /// Whether limits leave a mass no room.
 [[nodiscard]] inline bool is_fixed(const Interval& limits) { return limits.width() < 1e-7; }

@@ -5,7 +5,7 @@
 #include <map>
 #include <utility>
 
-#include "exact/limits.h"
+#include "support/error.h"
 
 namespace acebound::exact {
 namespace {
@@ -13,97 +13,42 @@ namespace {
 /// The most choices of levels for gaps that are tried in one stratum.
 constexpr int max_attempts = 64;
 constexpr double few_units = 5;
-/// The work that any stage may do, and its part of the time limit's and each stratum's.
-constexpr double least_allowance = 3e5;
-constexpr double work_per_second = 1e6;
-constexpr double work_per_stratum = 1e4;
-constexpr double fitting_share = 0.5;
+/// Nodes of an expectation that are walked in a unit of work.
+constexpr double paths_per_work = 100;
 
 }  // namespace
 
 Program::Program(const Problem& problem, const CodedSample& data, Layout layout,
-                 const Question& question, const Query& query, Control& control)
-    : data_(&data),
+                 const Question& question, const Query& query, Control& control, Ledger& ledger)
+    : Formulation(problem, data, std::move(layout), question, query, control),
       question_(&question),
       control_(&control),
-      time_limit_(problem.settings.time_limit),
+      ledger_(&ledger),
       few_units_(few_units / data.sample->effective_size()),
-      layout_(std::move(layout)),
-      population_(problem, data, layout_, question, query),
+      has_gaps_(!gaps().empty()),
       centres_(question.pieces.size()),
       shares_(question.pieces.size(), 1) {
-  if (!layout_.block.empty()) {
-    products_ = make_products(problem, data, layout_, block_.emplace(problem, data, layout_));
-  }
-  std::size_t paths = 0;
-  for (const Piece& piece : question.pieces) {
-    control.checkpoint();
-    expectations_.emplace_back(problem, layout_, piece, question.demands.instrument, population_,
-                               block_ ? &*block_ : nullptr, paths);
-  }
-  has_gaps_ = !gaps().empty();
-  if (!block_) {
-    return;
-  }
-  master_.emplace(block_->space(), control);
-  check_size(work() * static_cast<double>(1 + question.constraints.size()), max_work,
-             "steps over all covariate strata");
-  for (const Stratum& stratum : population_.strata) {
-    std::vector<int>& settings = settings_.emplace_back();
-    for (const Block::Branch& branch : block_->branches()) {
-      Values values = branch.values;
-      for (const int variable : layout_.strata) {
-        values[variable] = stratum.values[variable];
-      }
-      const Conditional& table = *population_.tables[branch.member];
-      const int setting = table.settings.find(values);
-      settings.push_back(table.occurs(setting) ? setting : -1);
-    }
+  if (block_) {
+    products_ = make_products(problem, data, layout_, *block_);
+    master_.emplace(block_->space(), control, ledger);
+    ledger.require(work() * static_cast<double>(1 + question.constraints.size()));
   }
 }
 
-VariableSet Program::gaps() const {
-  VariableSet all;
-  for (const Expectation& expectation : expectations_) {
-    all = unite(all, expectation.gaps());
-  }
-  return all;
+bool Program::is_linear() const { return std::ranges::all_of(laws_, &StratumLaw::is_linear); }
+
+bool Program::was_moved() const {
+  return std::ranges::any_of(misfits_, [](const Misfit& misfit) { return misfit.deviance > 0; });
+}
+
+bool Program::dropped_products() const {
+  return !products_.all.empty() &&
+         std::ranges::any_of(laws_, [](const StratumLaw& law) { return law.box.empty(); });
 }
 
 double Program::work() const {
   const auto rows = static_cast<double>(block_->nodes() + products_.all.size());
   return master_->expected_work(rows) * static_cast<double>(population_.strata.size());
-}
-
-void Program::allow(double share) {
-  const double whole = (work_per_second * time_limit_) +
-                       (work_per_stratum * static_cast<double>(population_.strata.size()));
-  if (master_) {
-    master_->allow(share > 0 ? least_allowance + (share * whole) : 0);
-  }
-}
-
-std::vector<Frequencies> Program::frequencies(std::span<const double> row_weights) const {
-  std::vector<std::vector<double>> tallies(population_.tables.size());
-  for (const int member : layout_.block) {
-    tallies[member] = population_.tables[member]->tally(row_weights);
-  }
-  std::vector<Frequencies> all;
-  for (const std::vector<int>& settings : settings_) {
-    Frequencies& own = all.emplace_back();
-    own.nodes.resize(block_->nodes());
-    own.missing.resize(settings.size());
-    for (std::size_t index = 0; index < settings.size(); ++index) {
-      if (settings[index] >= 0) {
-        const Block::Branch& branch = block_->branches()[index];
-        const int size = block_->size_of(branch);
-        const double* line = &tallies[branch.member][settings[index] * (size + 1)];
-        std::copy_n(line, size, &own.nodes[branch.first_node]);
-        own.missing[index] = line[size];
-      }
-    }
-  }
-  return all;
 }
 
 /// Limited confounding lets a few units stand for many, which makes a valid but very noisy bound.
@@ -114,10 +59,7 @@ StratumLaw Program::training_law(const Frequencies& frequencies) {
     const std::span levels(&frequencies.nodes[branch.first_node], block_->size_of(branch));
     if (std::ranges::min(levels) < few_units_) {
       const int entry = block_->entry(branch.member, branch.values);
-      std::erase_if(products, [&](const Product& product) {
-        return product.limits_confounding &&
-               block_->space().events()[product.left].front().entry == entry;
-      });
+      std::erase_if(products, [&](const Product& product) { return product.limited == entry; });
     }
   }
   StratumLaw law;
@@ -127,7 +69,6 @@ StratumLaw Program::training_law(const Frequencies& frequencies) {
 }
 
 void Program::fit_sample() {
-  allow(fitting_share);
   for (const Frequencies& own : frequencies(data_->sample->weights)) {
     laws_.emplace_back().cells = block_->cells(own);
     misfits_.push_back(fit_stratum(products_.all, false, *master_, laws_.back()));
@@ -178,13 +119,14 @@ Program::Attempt Program::attempt(const Laws& laws, std::size_t stratum,
                                   const Functional& functional, Choices fixed, const Budget& budget,
                                   bool with_slopes) {
   control_->checkpoint();
+  ledger_->charge_essential(static_cast<double>(paths_) / paths_per_work /
+                            static_cast<double>(population_.strata.size()));
   std::vector<double> costs(block_ ? master_->events() : 1);
   for (std::size_t piece = 0; piece < expectations_.size(); ++piece) {
     Pass pass = pass_for(piece, functional, fixed);
     pass.costs = &costs;
-    for (const int root :
-         pass.factor == 0 ? std::vector<int>{} : population_.strata[stratum].roots) {
-      expectations_[piece].walk_root(root, pass);
+    if (pass.factor != 0) {
+      walk(stratum, piece, pass);
     }
   }
   StratumOptimum optimum;
@@ -201,19 +143,14 @@ Program::Attempt Program::attempt(const Laws& laws, std::size_t stratum,
   return {.optimum = std::move(optimum), .fixed = std::move(fixed)};
 }
 
-std::optional<Gap> Program::find_conflict(std::size_t stratum, const Functional& functional,
-                                          const Attempt& attempt, Choices& made) const {
-  std::optional<Gap> conflict;
+void Program::note_gaps(std::size_t stratum, const Functional& functional, const Attempt& attempt,
+                        GapLog& log) const {
   for (std::size_t piece = 0; has_gaps_ && piece < expectations_.size(); ++piece) {
     Pass pass = pass_for(piece, functional, attempt.fixed);
     pass.masses = &attempt.optimum.masses;
-    pass.made = &made;
-    pass.conflict = &conflict;
-    for (const int root : population_.strata[stratum].roots) {
-      expectations_[piece].walk_root(root, pass);
-    }
+    pass.log = &log;
+    walk(stratum, piece, pass);
   }
-  return conflict;
 }
 
 /// Best-first branching on the gaps whose worst levels conflict.
@@ -231,9 +168,10 @@ Program::Attempt Program::best_attempt(const Laws& laws, std::size_t stratum,
   add({});
   while (true) {
     Attempt best = std::move(open.extract(open.begin()).mapped());
-    Choices made;
-    const std::optional<Gap> gap = find_conflict(stratum, functional, best, made);
-    if (!gap || attempts >= max_attempts) {
+    GapLog log;
+    note_gaps(stratum, functional, best, log);
+    const std::optional<Gap> gap = log.conflict;
+    if (!gap || attempts >= max_attempts || ledger_->is_spent()) {
       return best;
     }
     for (int level = 0; level < data_->sizes[gap->first]; ++level) {
@@ -264,7 +202,7 @@ void Program::add_means(std::size_t stratum, const Functional& functional, const
 
 Optimum Program::minimise(const Laws& laws, const Functional& functional, const Budget& budget,
                           Sensitivity* sensitivity) {
-  Optimum optimum{.bound = functional.at(centres_), .means = centres_, .is_convex = !has_gaps_};
+  Optimum optimum{.bound = functional.at(centres_), .means = centres_};
   if (sensitivity != nullptr) {
     *sensitivity = {};
     sensitivity->constant = optimum.bound;
@@ -274,14 +212,14 @@ Optimum Program::minimise(const Laws& laws, const Functional& functional, const 
       sensitivity->cells.emplace_back(table ? table->weights.size() : 0);
     }
   }
-  Choices made;
+  GapLog log;
   const std::size_t strata = population_.strata.size();
   for (std::size_t stratum = 0; stratum < strata; ++stratum) {
     Attempt best = best_attempt(laws, stratum, functional, budget.share(strata - stratum),
                                 sensitivity != nullptr);
     optimum.bound += best.optimum.bound;
-    optimum.is_model = optimum.is_model && best.optimum.obeys_products &&
-                       !find_conflict(stratum, functional, best, made);
+    optimum.is_model = optimum.is_model && best.optimum.obeys_products;
+    note_gaps(stratum, functional, best, log);
     optimum.is_convex = optimum.is_convex && (!block_ || laws[stratum].is_linear());
     add_means(stratum, functional, best, optimum.means, sensitivity);
     if (sensitivity != nullptr) {
@@ -289,6 +227,9 @@ Optimum Program::minimise(const Laws& laws, const Functional& functional, const 
       sensitivity->strata.push_back(std::move(best.optimum));
     }
   }
+  optimum.is_model = optimum.is_model && !log.conflict && !log.lost_units;
+  optimum.is_convex = optimum.is_convex && log.met.empty();
+  optimum.gaps = std::move(log.met);
   return optimum;
 }
 

@@ -2,10 +2,9 @@
 
 #include <cstddef>
 #include <optional>
-#include <span>
 #include <vector>
 
-#include "exact/expectation.h"
+#include "exact/formulation.h"
 #include "exact/nearest.h"
 
 namespace acebound::exact {
@@ -27,41 +26,24 @@ struct Optimum {
   std::vector<double> means;  ///< each piece under the best distribution found
   bool is_model = true;       ///< whether that distribution obeys the products and has no conflict
   bool is_convex = true;      ///< whether mixtures of models are models
+  VariableSet gaps{};         ///< the variables at whose gaps some of its units arrive
 };
 
 /// The response-function programs of one layout and one question.
-class Program {
+class Program : public Formulation {
  public:
   /// The arguments outlive the program. Throws a `limit` error if it would be too large.
   Program(const Problem& problem, const CodedSample& data, Layout layout, const Question& question,
-          const Query& query, Control& control);
-  Program(const Program&) = delete;
-  Program& operator=(const Program&) = delete;
-  ~Program() = default;
+          const Query& query, Control& control, Ledger& ledger);
 
-  [[nodiscard]] const CodedSample& data() const { return *data_; }
-  [[nodiscard]] const Layout& layout() const { return layout_; }
-  [[nodiscard]] const Population& population() const { return population_; }
-  [[nodiscard]] const std::optional<Block>& block() const { return block_; }
   [[nodiscard]] const Products& products() const { return products_; }
-  /// The variables outside the block whose laws the data leave partly open.
-  [[nodiscard]] VariableSet gaps() const;
+  [[nodiscard]] Ledger& ledger() const { return *ledger_; }
   [[nodiscard]] bool is_plain() const {
     return products_.all.empty() && question_->constraints.empty();
   }
   /// An estimate of the microseconds that one pass over the strata takes.
   [[nodiscard]] double work() const;
 
-  /// Gives the next stage this share of the time limit, as counted work, for programs with
-  /// products. Past it they are left out, which widens the result.
-  void allow(double share);
-
-  /// The setting of its member's pillow at each branch of a stratum; -1 if it never occurs.
-  [[nodiscard]] const std::vector<int>& settings(std::size_t stratum) const {
-    return settings_[stratum];
-  }
-  /// Each stratum's frequencies if the sample's rows had these weights.
-  [[nodiscard]] std::vector<Frequencies> frequencies(std::span<const double> row_weights) const;
   /// A law that serves only to choose a dual solution.
   [[nodiscard]] StratumLaw training_law(const Frequencies& frequencies);
 
@@ -69,6 +51,12 @@ class Program {
   void fit_sample();
   [[nodiscard]] const Laws& laws() const { return laws_; }
   [[nodiscard]] const std::vector<Misfit>& misfits() const { return misfits_; }
+  [[nodiscard]] const std::vector<double>& shares() const { return shares_; }
+  [[nodiscard]] bool is_linear() const;
+  /// Whether the data fit no model, so that the laws are those of the nearest.
+  [[nodiscard]] bool was_moved() const;
+  /// Whether the fit had to go on without the products in some stratum.
+  [[nodiscard]] bool dropped_products() const;
 
   /// Expands each conditional mean about its value here, so that derivatives allow for the noise in
   /// its denominator.
@@ -87,27 +75,21 @@ class Program {
                               const Choices& fixed) const;
   [[nodiscard]] Attempt attempt(const Laws& laws, std::size_t stratum, const Functional& functional,
                                 Choices fixed, const Budget& budget, bool with_slopes);
-  [[nodiscard]] std::optional<Gap> find_conflict(std::size_t stratum, const Functional& functional,
-                                                 const Attempt& attempt, Choices& made) const;
+  void note_gaps(std::size_t stratum, const Functional& functional, const Attempt& attempt,
+                 GapLog& log) const;
   [[nodiscard]] Attempt best_attempt(const Laws& laws, std::size_t stratum,
                                      const Functional& functional, const Budget& budget,
                                      bool with_slopes);
   void add_means(std::size_t stratum, const Functional& functional, const Attempt& attempt,
                  std::vector<double>& means, Sensitivity* sensitivity) const;
 
-  const CodedSample* data_;
   const Question* question_;
   Control* control_;
-  double time_limit_;
+  Ledger* ledger_;
   double few_units_;  ///< as a weight
-  Layout layout_;
-  Population population_;
-  std::optional<Block> block_;
+  bool has_gaps_;
   Products products_;
-  std::vector<Expectation> expectations_;
-  bool has_gaps_ = false;
   std::optional<Master> master_;
-  std::vector<std::vector<int>> settings_;
   Laws laws_;
   std::vector<Misfit> misfits_;
   std::vector<double> centres_;

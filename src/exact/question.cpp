@@ -1,6 +1,7 @@
 #include "exact/question.h"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 #include <utility>
 
@@ -87,6 +88,24 @@ Functional Functional::plus(double factor, const Functional& other) const {
     sum.weights[piece] += factor * other.weights[piece];
   }
   return sum;
+}
+
+double Functional::size() const {
+  double size = std::abs(constant);
+  for (const double weight : weights) {
+    size = std::max(size, std::abs(weight));
+  }
+  return size;
+}
+
+double Target::at(const std::vector<double>& means) const {
+  return numerator.at(means) / (denominator ? denominator->at(means) : 1);
+}
+
+Target Target::negated() const {
+  return {.numerator = numerator.times(-1),
+          .denominator = denominator,
+          .possible = {.low = -possible.high, .high = -possible.low}};
 }
 
 Question::Question(const Problem& problem, const Query& query) {

@@ -37,6 +37,8 @@ struct Functional {
   [[nodiscard]] double at(const std::vector<double>& means) const;
   [[nodiscard]] Functional plus(double factor, const Functional& other) const;
   [[nodiscard]] Functional times(double factor) const { return Functional{}.plus(factor, *this); }
+  /// The largest of its numbers.
+  [[nodiscard]] double size() const;
   [[nodiscard]] double weight(std::size_t piece) const {
     return piece < weights.size() ? weights[piece] : 0;
   }
@@ -47,6 +49,9 @@ struct Target {
   Functional numerator;
   std::optional<Functional> denominator;
   Interval possible;  ///< its limits with no data at all
+
+  [[nodiscard]] double at(const std::vector<double>& means) const;
+  [[nodiscard]] Target negated() const;
 };
 
 /// An assumption about the population: `slack` is at least 0.

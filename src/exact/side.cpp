@@ -73,9 +73,9 @@ class Runner {
 
 }  // namespace
 
-Side::Side(const Problem& problem, const CodedSample& data, const Layout& layout,
-           const Block& block, const VariableSet& members)
-    : types(Runner(data, block, members, {problem.treatment}).types()),
+Side::Side(const CodedSample& data, const Layout& layout, const Block& block,
+           const VariableSet& members)
+    : types(Runner(data, block, members, layout.interventions).types()),
       outcomes(Runner(data, block, members, {}).outcomes()) {
   VariableSet seen;
   for (const int member : members) {

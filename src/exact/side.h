@@ -21,11 +21,11 @@ struct Partitions {
 
 /// The ways in which some members of a block can behave.
 struct Side {
-  Side(const Problem& problem, const CodedSample& data, const Layout& layout, const Block& block,
+  Side(const CodedSample& data, const Layout& layout, const Block& block,
        const VariableSet& members);
 
   /// Their types, merged where they act alike under every setting of their outside parents and of
-  /// the treatment; nothing if there are too many.
+  /// what the query sets; nothing if there are too many.
   std::optional<Partitions> types;
   /// Their values under each setting of their outside parents.
   Partitions outcomes;

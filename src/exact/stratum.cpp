@@ -59,12 +59,12 @@ std::vector<Product> usable_products(std::vector<Product> products,
                                      const std::vector<Interval>& box) {
   std::set<int> unfixed;
   for (const Product& product : products) {
-    if (!is_fixed(box[product.left])) {
+    if (!product.is_left_fixed(box)) {
       unfixed.insert(product.pairing);
     }
   }
   std::erase_if(products, [&](const Product& product) {
-    return unfixed.contains(product.pairing) ? !product.branches && !is_fixed(box[product.left])
+    return unfixed.contains(product.pairing) ? !product.branches && !product.is_left_fixed(box)
                                              : product.is_implied;
   });
   return products;
@@ -163,7 +163,7 @@ class Search {
     }
     const Mixture relaxed = master_->minimise(rows, *costs_);
     if (!relaxed.feasible) {
-      closed_ = relaxed.solved ? closed_ : std::min(closed_, parent_bound);
+      closed_ = relaxed.solved ? closed_ : std::min(closed_, std::max(parent_bound, relaxed.bound));
       return;
     }
     const double bound = std::max(relaxed.bound, parent_bound);
@@ -271,7 +271,7 @@ std::vector<Row> StratumLaw::rows() const {
 
 bool StratumLaw::is_linear() const {
   return std::ranges::all_of(products, [&](const Product& product) {
-    return is_fixed(box[product.left]) || is_fixed(box[product.right]);
+    return product.is_left_fixed(box) || is_fixed(box[product.right]);
   });
 }
 
@@ -290,13 +290,16 @@ Budget Budget::share(std::size_t parts) const {
 }
 
 bool Budget::is_spent(double worked) const {
-  return worked >= work || (worked >= brief().work && Clock::now() > deadline);
+  return worked >= work || (worked >= brief().work && !has_time());
 }
 
 std::vector<int> factors_of(const std::vector<Product>& products) {
   std::set<int> factors;
   for (const Product& product : products) {
     factors.insert(product.left);
+    if (product.given > 0) {
+      factors.insert(product.given);
+    }
     if (product.branches) {
       factors.insert(product.right);
     }
@@ -319,9 +322,10 @@ bool impose(const std::vector<Product>& products, Master& master, StratumLaw& la
     law.products = usable_products(products, law.box);
     return std::ranges::none_of(law.box, [](const Interval& limits) { return limits.width() < 0; });
   };
+  law.box.front() = {.low = 1, .high = 1};
   std::set<int> lefts;
   for (const Product& product : products) {
-    lefts.insert(product.left);
+    lefts.insert({product.left, product.given});
   }
   // The second round gains from the products that the first made usable.
   return tighten(lefts, {.work = infinity}) && !master.is_spent() &&
@@ -349,9 +353,10 @@ StratumOptimum minimise_stratum(const StratumLaw& law, std::vector<double> costs
   } else {
     optimum = Search(law, costs, master).run(budget);
     if (!costs.empty() && (!std::isfinite(optimum.bound) || optimum.masses.empty())) {
-      // The law was fitted, so only rounding can have emptied the program.
+      // The law was fitted, so time has run out or rounding has emptied the program.
+      const double proved = std::isfinite(optimum.bound) ? optimum.bound : -infinity;
       Mixture merged = master.minimise(law.rows(), costs);
-      optimum = {.bound = merged.feasible ? merged.bound : infinity,
+      optimum = {.bound = merged.feasible ? std::max(merged.bound, proved) : infinity,
                  .masses = std::move(merged.masses),
                  .slopes = {}};
     }

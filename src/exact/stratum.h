@@ -34,6 +34,7 @@ struct Budget {
   static Budget of_seconds(double seconds);
   /// One of `parts` equal shares of the time that is left.
   [[nodiscard]] Budget share(std::size_t parts) const;
+  [[nodiscard]] bool has_time() const { return Clock::now() < deadline; }
   [[nodiscard]] bool is_spent(double worked) const;
 };
 
@@ -48,7 +49,7 @@ struct StratumOptimum {
 };
 
 /// Finds the limits on the factors of `products` and keeps those that the limits make usable.
-/// False if that shows that nothing fits, or if the master's allowance runs out.
+/// False if that shows that nothing fits, or if the stage's share of the time runs out.
 [[nodiscard]] bool impose(const std::vector<Product>& products, Master& master, StratumLaw& law);
 
 /// Minimises the sum of `costs` times masses, by spatial branch and bound where it is bilinear.

@@ -242,7 +242,7 @@ std::optional<Answer> identified_answer(const Problem& problem, const Query& que
   note_overlap(answer, problem, chosen->overlap());
   note_missing(answer, part);
   const std::optional<FitTest> test =
-      attempt([&] { return test_discrete_graph(problem, query, control); });
+      attempt([&] { return test_discrete_graph(problem, query, control, answer.notes); });
   record_test(answer, test ? *test : compare(part, query, *chosen, std::span(all).subspan(tried)));
   return answer;
 }

@@ -56,6 +56,9 @@ std::optional<BruteForce> BruteForce::make(const DiscreteModel& model, const Law
   }
   for (const Assumption& assumption : assumptions) {
     if (assumption.kind == AssumptionKind::confounding) {
+      if (assumption.variable != model.treatment) {
+        return std::nullopt;
+      }
       program.add_confounding(assumption.number);
     } else if (assumption.parent < 0) {
       program.add_ordering(assumption.variable, assumption.number);

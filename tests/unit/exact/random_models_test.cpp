@@ -22,20 +22,12 @@ struct Trial {
   ModelQuery query;
 
   [[nodiscard]] std::string describe() const {
-    std::string text;
-    for (int child = 0; child < model.diagram.size(); ++child) {
-      text += model.diagram.names[child] + "[" + std::to_string(model.sizes[child]) + "] <- {" +
-              model.diagram.list(model.diagram.parents[child]) + "}; ";
-    }
-    for (const VariableSet& cause : model.diagram.hidden_causes) {
-      text += "hidden {" + model.diagram.list(cause) + "}; ";
-    }
+    std::string text = model.describe() + "; ";
     for (const Assumption& assumption : assumptions) {
       text += assumption.text + "; ";
     }
-    return text + "treatment, outcome, kind and subgroup " +
-           ::testing::PrintToString(std::array{model.treatment, model.outcome,
-                                               static_cast<int>(query.kind), query.subgroup});
+    return text + "kind and subgroup " +
+           ::testing::PrintToString(std::array{static_cast<int>(query.kind), query.subgroup});
   }
 
   void assume(AssumptionKind kind, int parent, int variable, double number) {
@@ -78,14 +70,13 @@ struct Trial {
     return true;
   }
 
-  /// The most that the hidden causes change the odds of a binary treatment.
-  [[nodiscard]] double true_confounding() const {
+  /// The most that the hidden causes change the odds of a binary variable.
+  [[nodiscard]] double true_confounding(int variable) const {
     std::map<std::pair<int, int>, std::array<double, 2>> counts;
     for (const Unit& unit : model.units) {
       const Levels levels = model.run(unit);
       for (const int hidden : {-1, unit.hidden}) {
-        counts[{model.setting(model.treatment, levels), hidden}][levels[model.treatment]] +=
-            unit.weight;
+        counts[{model.setting(variable, levels), hidden}][levels[variable]] += unit.weight;
       }
     }
     double factor = 1;
@@ -104,6 +95,7 @@ using Variation = std::function<bool(Trial&, ModelMaker&)>;
 struct Tally {
   int answered = 0;
   int sharp = 0;
+  int with_model = 0;  ///< of those that are not sharp
   int compared = 0;
   int narrowed = 0;
 };
@@ -112,7 +104,7 @@ std::optional<Answer> answer_of(const Trial& trial, std::size_t assumptions) {
   Problem problem = problem_of(trial.model, trial.law);
   problem.assumptions.all.assign(trial.assumptions.begin(),
                                  trial.assumptions.begin() + assumptions);
-  problem.settings.time_limit = 0.01;
+  problem.settings.time_limit = 0.05;
   Control control;
   try {
     return make_exact_route(problem)->answer(query_of(problem, trial.query), control);
@@ -141,9 +133,17 @@ void compare_with_brute_force(const Trial& trial, const Answer& answer, Tally& t
       std::ssize(trial.model.diagram.component(
           trial.model.treatment, trial.model.diagram.variables())) == trial.model.diagram.size();
   const bool full = std::ssize(trial.law) == cells && trial.law == trial.model.law();
-  if (program->is_complete() && (alone || full) && answer.guarantee == Guarantee::sharp) {
+  if (!program->is_complete() || !(alone || full)) {
+    return;
+  }
+  if (answer.guarantee == Guarantee::sharp) {
     EXPECT_LE(std::max(below, above), tolerance) << "bounds that are called sharp are not";
     ++tally.compared;
+  } else if (const auto& attained = answer.effects.front().attained) {
+    EXPECT_LE(std::max(program->least_excess(trial.query, 1, attained->low),
+                       program->least_excess(trial.query, -1, attained->high)),
+              tolerance)
+        << "no model is as extreme as the best one found";
   }
 }
 
@@ -160,6 +160,11 @@ void check(const Trial& trial, double truth, Tally& tally) {
   EXPECT_GE(effect.confidence.high, effect.bounds.high);
   ++tally.answered;
   tally.sharp += answer->guarantee == Guarantee::sharp ? 1 : 0;
+  if (effect.attained) {
+    ++tally.with_model;
+    // A model beyond a bound would be reported at it.
+    EXPECT_LT(effect.attained->width(), effect.bounds.width()) << "a model lies beyond the bounds";
+  }
   compare_with_brute_force(trial, *answer, tally);
 
   const auto looser =
@@ -198,7 +203,8 @@ Tally run_trials(int count, int most_variables, const Variation& vary) {
     }
   }
   std::cout << count << " trials: " << tally.answered << " answered, " << tally.sharp << " sharp, "
-            << tally.compared << " equal to brute force, " << tally.narrowed << " narrowed\n";
+            << tally.with_model << " others with a model, " << tally.compared
+            << " equal to brute force, " << tally.narrowed << " narrowed\n";
   EXPECT_GE(tally.answered, count / 2);
   return tally;
 }
@@ -238,7 +244,7 @@ void make_instrument(Trial& trial, ModelMaker& maker, bool direct_edge) {
 TEST(RandomModels, BoundsHoldTheTrueEffectAndEqualBruteForce) {
   const Tally tally = run_trials(400, 6, [](Trial&, ModelMaker&) { return true; });
   EXPECT_GE(tally.compared, 50);
-  EXPECT_GE(tally.sharp, 280);
+  EXPECT_GE(tally.sharp, 340);
 }
 
 TEST(RandomModels, SmallSamplesGetIntervalsThatCover) {
@@ -334,12 +340,59 @@ TEST(RandomModels, LimitedConfoundingNeverWidens) {
         (maker.below(3) == 0 && !limit_some_edge(trial, maker))) {
       return false;
     }
-    const double factor = trial.true_confounding();
+    const double factor = trial.true_confounding(trial.model.treatment);
     trial.assume(AssumptionKind::confounding, -1, trial.model.treatment, factor);
     return std::isfinite(factor);
   });
   EXPECT_GE(tally.compared, 20);
   EXPECT_GE(tally.narrowed, 10);
+}
+
+TEST(RandomModels, LimitedConfoundingHoldsWithAConfoundedInstrumentOrOnAMediator) {
+  const Tally tally = run_trials(60, 4, [](Trial& trial, ModelMaker& maker) {
+    const Diagram& diagram = trial.model.diagram;
+    const int limited = pick(diagram.component(trial.model.treatment, diagram.variables()), maker);
+    const VariableSet partners = diagram.component(limited, diagram.ancestors({limited}));
+    if (trial.model.sizes[limited] != 2 || partners.size() == 1) {
+      return false;
+    }
+    const double factor = trial.true_confounding(limited);
+    trial.assume(AssumptionKind::confounding, -1, limited, factor);
+    return std::isfinite(factor);
+  });
+  EXPECT_GE(tally.sharp + tally.with_model, 40);
+  EXPECT_GE(tally.narrowed, 5);
+}
+
+TEST(RandomModels, AssumptionsAndQueriesCombine) {
+  const Tally tally = run_trials(100, 4, [](Trial& trial, ModelMaker& maker) {
+    make_instrument(trial, maker, maker.below(2) == 0);
+    DiscreteModel& model = trial.model;
+    if (maker.below(3) == 0) {
+      model.diagram.hidden_causes = {{0, 1}, {1, 2}};
+      maker.populate(model, true);
+    }
+    trial.limit_edge(AssumptionKind::increasing, 0, 1);
+    if (model.diagram.parents[2].size() > 1) {
+      trial.limit_edge(AssumptionKind::increasing, 0, 2);
+    }
+    if (maker.below(2) == 0) {
+      trial.limit_edge(AssumptionKind::increasing, 1, 2);
+    }
+    if (maker.below(3) == 0) {
+      trial.law = maker.with_missing(trial.law, model.outcome);
+    }
+    trial.query.kind = static_cast<QueryKind>(maker.below(5));
+    trial.query.instrument = 0;
+    if (trial.is_ordered(1, 1)) {
+      trial.assume(AssumptionKind::selection, -1, 1, 1);
+    }
+    if (model.sizes[1] == 2 && std::isfinite(trial.true_confounding(1))) {
+      trial.assume(AssumptionKind::confounding, -1, 1, trial.true_confounding(1));
+    }
+    return true;
+  });
+  EXPECT_GE(tally.compared, 20);
 }
 
 TEST(RandomModels, AnImperfectInstrumentNeverWidens) {

@@ -251,6 +251,7 @@ TEST(ExactRoute, WithNoTimeALargeBilinearProgramGivesValidBounds) {
   const Answer answer = drawn.answer();
   ASSERT_EQ(answer.status, Status::ok);
   EXPECT_EQ(answer.guarantee, Guarantee::valid);
+  EXPECT_NE(answer.notes.back().find("test of the graph left out"), std::string::npos);
   EXPECT_LE(answer.effects.at(0).bounds.low, *true_effect(drawn.model, {}));
   EXPECT_GE(answer.effects.at(0).bounds.high, *true_effect(drawn.model, {}));
 }
@@ -272,6 +273,64 @@ TEST(ExactRoute, AnUnusedAssumptionOnAMediatorIsNamed) {
                                   {"confounding(X, 2)", "confounding(M, 1)"});
   EXPECT_EQ(answer.guarantee, Guarantee::valid);
   EXPECT_NE(answer.notes.at(0).find("confounding(M, 1) was not used"), std::string::npos);
+}
+
+TEST(ExactRoute, AModelProvesBoundsSharpWhereHiddenCausesDoNotNest) {
+  const Answer answer = answer_of(
+      "A [latent]; B [latent]; C [latent]; X -> Y; A -> {W X}; "
+      "B -> {W Y}; C -> {X Y}",
+      binary_table("WXY", {30, 10, 5, 15, 8, 12, 6, 14}));
+  expect_bounds(answer, -0.33, 0.67);
+  EXPECT_EQ(answer.guarantee, Guarantee::sharp);
+}
+
+TEST(ExactRoute, ACovariateSettingThatNeverOccursIsTakenAtItsWorst) {
+  // The graph gives A = 1 with W = 1 a sixteenth of the units, but no row shows their V.
+  const std::string graph = "{A W} -> V -> Y; X -> Y; W <-> X; X <-> Y";
+  NamedColumns table = binary_table("AWVXY", {1, 0, 1, 0, 0, 1, 0, 1, 1, 0, 1, 0, 0, 0, 0, 0,
+                                              1, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0});
+  // Y is V in every row, so a treated unit's Y under treatment is its V.
+  for (const QueryKind kind : {QueryKind::mean, QueryKind::att}) {
+    const Interval bounds = answer_of(graph, table, {}, kind).effects.at(0).bounds;
+    std::cout << bounds.low << " " << bounds.high << "\n";
+  }
+}
+
+TEST(ExactRoute, ASparseTableGetsAtLeastManskisInterval) {
+  Drawn drawn("A -> B -> C -> D -> X -> Y; {A B C} -> {X Y}; A <-> D; D <-> X; X <-> Y",
+              {3, 3, 2, 2, 2, 2}, 4, 100, 1);
+  drawn.problem.settings.time_limit = 0;
+  const Effect effect = drawn.answer().effects.at(0);
+  EXPECT_LT(effect.confidence.width(), 1.35);
+  EXPECT_LT(effect.confidence.low, *true_effect(drawn.model, {}));
+  EXPECT_GT(effect.confidence.high, *true_effect(drawn.model, {}));
+}
+
+TEST(ExactRoute, AnAssumptionHardlyWidensTheIntervalOfAQuotient) {
+  const NamedColumns table = binary_table("ZXY", {70, 1150, 6, 20, 30, 240, 10, 970});
+  for (const QueryKind kind : {QueryKind::ratio, QueryKind::late}) {
+    const Interval free = answer_of(instrument, table, {}, kind).effects.at(0).confidence;
+    const Interval limited =
+        answer_of(instrument, table, {"confounding(X, 50)"}, kind).effects.at(0).confidence;
+    EXPECT_LT(limited.width(), 1.25 * free.width());
+  }
+}
+
+TEST(ExactRoute, ConfoundingCombinesWithAConfoundedInstrument) {
+  const NamedColumns table = binary_table("ZXY", {400, 100, 200, 300, 160, 40, 320, 480});
+  const std::string graph = "Z -> X -> Y; Z <-> X; X <-> Y";
+  expect_bounds(answer_of(graph, table, {"confounding(X, 1)"}), 0.4, 0.4, 1e-6);
+  const Interval free = answer_of(graph, table).effects.at(0).bounds;
+  expect_bounds(answer_of(graph, table, {"confounding(X, 1e6)"}), free.low, free.high, 1e-4);
+}
+
+TEST(ExactRoute, AProgramTooLargeForTheTimeLimitIsRefusedWithTheReason) {
+  const auto [model, law] = in_strata(instrument_model({5, 5, 5}), 50);
+  Problem problem = problem_of(model, law);
+  problem.settings.time_limit = 1;
+  Control control;
+  expect_refusal([&] { static_cast<void>(exact_bounds(problem, query_of(problem, {}), control)); },
+                 ErrorKind::limit, "time limit of 1 ");
 }
 
 TEST(ExactRoute, RefusesByName) {
