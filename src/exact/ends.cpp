@@ -33,6 +33,7 @@ std::array<End, 2> EndFinder::find(const Target& target, const Interval& known,
     ledger.allow((program_->is_linear() ? main_share : first_share) /
                  static_cast<double>(claim(side)));
     solve(ends[side], Budget::brief());
+    ends[side].bound = std::max(ends[side].bound, ends[side].is_sharp ? -infinity : knowns[side]);
   }
   if (-ends[1].bound - ends[0].bound <= tolerance_) {
     ends[0].is_sharp = ends[1].is_sharp = true;
@@ -40,7 +41,7 @@ std::array<End, 2> EndFinder::find(const Target& target, const Interval& known,
   for (std::size_t side = 0; side < 2; ++side) {
     if (!ends[side].is_sharp) {
       ledger.allow_at_most(search_share / static_cast<double>(claim(side)));
-      search(ends[side], knowns[side]);
+      search(ends[side]);
     }
   }
   for (std::size_t side = 0; side < 2; ++side) {
@@ -48,9 +49,6 @@ std::array<End, 2> EndFinder::find(const Target& target, const Interval& known,
     if (!end.is_sharp && !end.is_solved && !program_->is_linear() && budget.has_time()) {
       ledger.allow(main_share / static_cast<double>(claim(side)));
       solve(end, budget.share(claim(side)));
-    }
-    if (!end.is_sharp || end.attained > end.bound + tolerance_) {
-      end.bound = std::max(end.bound, std::min(knowns[side], end.attained.value_or(infinity)));
     }
   }
   return ends;
@@ -114,12 +112,10 @@ double EndFinder::solve_quotient(End& end, const Budget& budget) {
 }
 
 /// A quotient's search starts from the model with the largest denominator, as its proof does.
-void EndFinder::search(End& end, double known) {
+void EndFinder::search(End& end) {
   const Target& target = end.target;
   const auto proves = [&](const FoundModel& model) {
-    const double value = target.at(model.means);
-    return model.is_exact &&
-           std::min(std::abs(value - end.bound), std::abs(value - known)) <= tolerance_;
+    return model.is_exact && std::abs(target.at(model.means) - end.bound) <= tolerance_;
   };
   const auto is_enough = [&](const FoundModel& model) {
     return proves(model) || target.at(model.means) < end.bound;

@@ -34,15 +34,15 @@ class EndFinder {
         search_(&search),
         tolerance_(tolerance) {}
 
-  /// The ends of the target and of its negative. `known` are other valid bounds. Each of `targets`
-  /// that are still to come has the same claim on the time that is left.
+  /// The ends of the target and of its negative. `known` is another valid interval. Each of
+  /// `targets` that are still to come has the same claim on the time that is left.
   [[nodiscard]] std::array<End, 2> find(const Target& target, const Interval& known,
                                         const Budget& budget, std::size_t targets);
 
  private:
   void solve(End& end, const Budget& budget);
   [[nodiscard]] double solve_quotient(End& end, const Budget& budget);
-  void search(End& end, double known);
+  void search(End& end);
 
   Program* program_;
   const Question* question_;

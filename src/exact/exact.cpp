@@ -131,7 +131,8 @@ class Analysis {
     }
     for (std::size_t index = 0; index < simple.size(); ++index) {
       const std::size_t left = simple.size() - index;
-      const auto ends = finder.find(question_.targets[index], simple[index].bounds, budget_, left);
+      const auto ends =
+          finder.find(question_.targets[index], simple[index].confidence, budget_, left);
       Effect& effect = answer.effects.emplace_back();
       effect.to = query_->to[index];
       effect.bounds = {.low = std::min(ends[0].bound, -ends[1].bound),

@@ -46,6 +46,7 @@ struct ModelSearch::Part {
   Task task;
   std::vector<Cell> cells;                ///< their events are positions in the task's
   std::vector<std::vector<Term>> pieces;  ///< what the stratum adds to each
+  std::vector<std::vector<Term>> raised;  ///< the same if each outcome were higher by 1
   double max_deviance = 0;
   std::optional<Landing> best;
 
@@ -171,22 +172,27 @@ ModelSearch::Part ModelSearch::make_part(std::size_t stratum,
   }
   check_size(static_cast<double>(part.cells.size()), max_model_cells, "cells to match");
   const Choices none;
-  std::vector<double> centres;
-  for (std::size_t piece = 0; piece < question_->pieces.size(); ++piece) {
-    centres.push_back(question_->pieces[piece].is_conditional() ? centre : 0);
+  const auto terms_of = [&](std::size_t piece, double about, double constant) {
     std::vector<double> costs(task.block->space().events().size());
+    costs.front() = constant;
     full_->walk(stratum, piece,
                 {.factor = 1 / program_->shares()[piece],
-                 .centre = centres.back(),
+                 .centre = about,
                  .fixed = &none,
                  .costs = &costs});
-    costs.front() += centres.back() * full_->population().strata[stratum].weight;
-    std::vector<Term>& terms = part.pieces.emplace_back();
+    std::vector<Term> terms;
     for (int event = 0; event < std::ssize(costs); ++event) {
       if (costs[event] != 0) {
         terms.push_back({.index = position_of(event), .value = costs[event]});
       }
     }
+    return terms;
+  };
+  const double weight = full_->population().strata[stratum].weight;
+  for (std::size_t piece = 0; piece < question_->pieces.size(); ++piece) {
+    const double about = question_->pieces[piece].is_conditional() ? centre : 0;
+    part.pieces.push_back(terms_of(piece, about, about * weight));
+    part.raised.push_back(terms_of(piece, about - 1, about * weight));
   }
   for (const Constraint& constraint : question_->constraints) {
     task.rows.push_back({.events = part.terms_of(constraint.slack), .limits = {.low = 0}});
@@ -227,13 +233,26 @@ bool ModelSearch::improve(Part& part, const Functional& functional, int start) {
 std::optional<FoundModel> ModelSearch::best_model() const {
   FoundModel model{.means = std::vector<double>(question_->pieces.size()),
                    .is_exact = can_be_exact_};
+  std::vector<double> raised(model.means.size());
   for (const Part& part : parts_) {
     if (!part.best) {
       return std::nullopt;
     }
     model.is_exact = model.is_exact && part.best->worst_misfit <= exact_misfit;
-    for (std::size_t piece = 0; piece < model.means.size(); ++piece) {
+    for (std::size_t piece = 0; piece < raised.size(); ++piece) {
       model.means[piece] += weighted_sum(part.pieces[piece], part.best->masses);
+      raised[piece] += weighted_sum(part.raised[piece], part.best->masses);
+    }
+  }
+  // The model's share of the units that a piece keeps need not be the program's.
+  for (std::size_t piece = 0; piece < raised.size(); ++piece) {
+    if (question_->pieces[piece].is_conditional()) {
+      const double ratio = raised[piece] - model.means[piece];
+      if (ratio < rounding_misfit) {
+        return std::nullopt;
+      }
+      model.means[piece] = centre + ((model.means[piece] - centre) / ratio);
+      model.is_exact = model.is_exact && std::abs(ratio - 1) < ordering_misfit;
     }
   }
   return model;

@@ -276,24 +276,29 @@ TEST(ExactRoute, AnUnusedAssumptionOnAMediatorIsNamed) {
 }
 
 TEST(ExactRoute, AModelProvesBoundsSharpWhereHiddenCausesDoNotNest) {
-  const Answer answer = answer_of(
-      "A [latent]; B [latent]; C [latent]; X -> Y; A -> {W X}; "
-      "B -> {W Y}; C -> {X Y}",
-      binary_table("WXY", {30, 10, 5, 15, 8, 12, 6, 14}));
-  expect_bounds(answer, -0.33, 0.67);
+  Problem problem =
+      make_problem("A [latent]; B [latent]; C [latent]; X -> Y; A -> {W X}; B -> {W Y}; C -> {X Y}",
+                   binary_table("WXY", {15, 10, 10, 15, 14, 9, 12, 15}), "X", "Y");
+  const Answer answer = answer_of(problem);
+  expect_bounds(answer, -0.41, 0.59);
   EXPECT_EQ(answer.guarantee, Guarantee::sharp);
+  problem.settings.time_limit = 0;
+  EXPECT_EQ(answer_of(problem).guarantee, Guarantee::valid);
 }
 
 TEST(ExactRoute, ACovariateSettingThatNeverOccursIsTakenAtItsWorst) {
   // The graph gives A = 1 with W = 1 a sixteenth of the units, but no row shows their V.
   const std::string graph = "{A W} -> V -> Y; X -> Y; W <-> X; X <-> Y";
-  NamedColumns table = binary_table("AWVXY", {1, 0, 1, 0, 0, 1, 0, 1, 1, 0, 1, 0, 0, 0, 0, 0,
-                                              1, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0});
+  const NamedColumns table =
+      binary_table("AWVXY", {1, 0, 1, 0, 0, 1, 0, 1, 1, 0, 1, 0, 0, 0, 0, 0,
+                             1, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0});
   // Y is V in every row, so a treated unit's Y under treatment is its V.
-  for (const QueryKind kind : {QueryKind::mean, QueryKind::att}) {
-    const Interval bounds = answer_of(graph, table, {}, kind).effects.at(0).bounds;
-    std::cout << bounds.low << " " << bounds.high << "\n";
-  }
+  expect_bounds(answer_of(graph, table, {}, QueryKind::mean), 9.0 / 64, 43.0 / 64);
+  const Effect treated = answer_of(graph, table, {}, QueryKind::att).effects.at(0);
+  EXPECT_LE(treated.bounds.low, -23.0 / 32);
+  EXPECT_GE(treated.bounds.high, 11.0 / 32);
+  EXPECT_NEAR(treated.attained.value().low, -23.0 / 32, 1e-5);
+  EXPECT_NEAR(treated.attained.value().high, 11.0 / 32, 1e-5);
 }
 
 TEST(ExactRoute, ASparseTableGetsAtLeastManskisInterval) {
