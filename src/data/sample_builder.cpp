@@ -4,12 +4,13 @@
 #include <cmath>
 #include <numeric>
 #include <optional>
+#include <unordered_map>
 #include <utility>
 
 #include "data/coded_column.h"
+#include "data/row_order.h"
 #include "data/typing.h"
 #include "support/error.h"
-#include "support/interval.h"
 #include "support/text.h"
 
 namespace acebound {
@@ -18,42 +19,6 @@ namespace {
 constexpr double most_observations = 0x1p53;
 /// Counts that were computed, as shares times a total, may miss a whole number by rounding.
 constexpr double count_rounding = 1e-6;
-
-/// Sorts `rows[first, last)` by one column and marks where its value changes.
-void sort_run(const CodedColumn& column, std::size_t first, std::size_t last, Rows& rows,
-              std::vector<bool>& starts, std::vector<std::pair<double, std::uint32_t>>& keys) {
-  keys.clear();
-  for (std::size_t at = first; at < last; ++at) {
-    const double value = column[rows[at]];
-    keys.emplace_back(std::isnan(value) ? infinity : value, rows[at]);
-  }
-  std::ranges::sort(keys, {}, [](const auto& key) { return key.first; });
-  for (std::size_t at = 0; at < keys.size(); ++at) {
-    rows[first + at] = keys[at].second;
-    if (at > 0 && keys[at].first != keys[at - 1].first) {
-      starts[first + at] = true;
-    }
-  }
-}
-
-/// Sorts `rows` by each column in turn, and returns where each run of equal rows starts.
-std::vector<bool> sort_rows(const std::vector<const CodedColumn*>& columns, Rows& rows) {
-  std::vector<bool> starts(rows.size());
-  starts.front() = true;
-  std::vector<std::pair<double, std::uint32_t>> keys;
-  keys.reserve(rows.size());
-  for (const CodedColumn* column : columns) {
-    for (std::size_t first = 0, last = 1; first < rows.size(); first = last++) {
-      while (last < rows.size() && !starts[last]) {
-        ++last;
-      }
-      if (last - first > 1) {
-        sort_run(*column, first, last, rows, starts, keys);
-      }
-    }
-  }
-  return starts;
-}
 
 class Builder {
  public:
@@ -126,26 +91,21 @@ class Builder {
     }
   }
 
-  /// The variables, then whichever of the cluster and the weights are given.
-  [[nodiscard]] std::vector<const CodedColumn*> distinguishing_columns() const {
-    std::vector<const CodedColumn*> columns;
-    columns.reserve(variables_.size());
-    for (const CodedColumn& column : variables_) {
-      columns.push_back(&column);
-    }
-    for (const std::optional<CodedColumn>* extra : {&cluster_, &weights_}) {
-      if (*extra) {
-        columns.push_back(&**extra);
-      }
-    }
+  [[nodiscard]] RowColumns row_columns() const {
+    const auto pointer = [](const auto& column) { return column ? &*column : nullptr; };
+    RowColumns columns{.variables = std::vector<const CodedColumn*>(variables_.size()),
+                       .weights = pointer(weights_),
+                       .cluster = pointer(cluster_),
+                       .counts = pointer(counts_)};
+    std::iota(columns.variables.begin(), columns.variables.end(), variables_.data());
     return columns;
   }
 
   void handle_gaps() {
-    std::vector<const CodedColumn*> columns = distinguishing_columns();
-    if (counts_) {
-      columns.push_back(&*counts_);
-    }
+    const RowColumns all = row_columns();
+    std::vector<const CodedColumn*> columns = all.variables;
+    columns.insert(columns.end(), {all.cluster, all.weights, all.counts});
+    std::erase(columns, nullptr);
     std::vector<std::string> gaps;
     bool can_bound = true;
     for (const CodedColumn* column : columns) {
@@ -190,7 +150,7 @@ class Builder {
 
   /// Leaves one row of each kind in `rows_`, and its count in the sample.
   void merge_rows() {
-    const std::vector<bool> starts = sort_rows(distinguishing_columns(), rows_);
+    const std::vector<bool> starts = sort_rows(row_columns(), rows_);
     std::vector<double>& counts = built_.sample.counts;
     counts.reserve(std::count(starts.begin(), starts.end(), true));
     for (std::size_t at = 0; at < rows_.size(); ++at) {
@@ -220,19 +180,17 @@ class Builder {
     }
   }
 
+  /// In the order of their first rows, so that their names do not matter.
   void number_clusters(const CodedColumn& cluster) {
-    std::vector<double> names(rows_.size());
-    std::ranges::transform(rows_, names.begin(), [&](std::uint32_t row) { return cluster[row]; });
-    std::ranges::sort(names);
-    names.erase(std::unique(names.begin(), names.end()), names.end());
-    if (names.size() == 1) {
-      throw Error(ErrorKind::data, "column " + in_quotes(cluster.name()) +
-                                       " puts every row in one cluster; at least two are needed");
-    }
+    std::unordered_map<double, int> numbers;
     built_.sample.clusters.reserve(rows_.size());
     for (const std::uint32_t row : rows_) {
       built_.sample.clusters.push_back(
-          static_cast<int>(std::ranges::lower_bound(names, cluster[row]) - names.begin()));
+          numbers.try_emplace(cluster[row], static_cast<int>(numbers.size())).first->second);
+    }
+    if (numbers.size() == 1) {
+      throw Error(ErrorKind::data, "column " + in_quotes(cluster.name()) +
+                                       " puts every row in one cluster; at least two are needed");
     }
   }
 

@@ -67,6 +67,10 @@ bool strip_suffix(std::string_view& text, std::string_view suffix) {
 }
 
 std::string_view trimmed(std::string_view text) {
+  const auto is_visible = [](char letter) { return letter > ' ' && letter <= '~'; };
+  if (text.empty() || (is_visible(text.front()) && is_visible(text.back()))) {
+    return text;
+  }
   while (strip_prefix(text, " ") || strip_prefix(text, "\t") ||
          strip_prefix(text, no_break_space)) {
   }

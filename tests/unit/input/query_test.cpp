@@ -79,7 +79,7 @@ TEST(Subgroup, conditions_select_the_rows_that_they_describe) {
        }) {
     const Subgroup subgroup = build_query(problem, {.where = where}).subgroup.value();
     std::string found;
-    for (const bool has_row : subgroup.has_row) {
+    for (const bool has_row : testing::by_first_variable(problem, subgroup.has_row)) {
       found += has_row ? '1' : '0';
     }
     EXPECT_EQ(found, rows) << where;

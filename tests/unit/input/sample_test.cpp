@@ -37,6 +37,10 @@ Problem with_outcome(Column outcome, ProblemOptions options = {}) {
   return build_problem(parse_graph("x -> y"), table, options);
 }
 
+Numbers outcomes(const Problem& problem) {
+  return testing::by_first_variable(problem, problem.variable(1).values);
+}
+
 TEST(Typing, ten_distinct_numbers_are_ordinal_and_eleven_continuous) {
   EXPECT_EQ(csv_problem(counting_rows(10)).variable(0).type, VariableType::ordinal);
   EXPECT_EQ(csv_problem(counting_rows(11)).variable(0).type, VariableType::continuous);
@@ -54,12 +58,12 @@ TEST(Typing, every_spelling_of_a_binary_column_gives_the_same_numbers) {
   for (const char* cells :
        {"1\n1,0\n2,1", "1.0\n1,-0.0\n2,1.00", "TRUE\n1,FALSE\n2,TRUE", "Yes\n1,no\n2,yes ",
         "ja\n1,nein\n2,ja", "exposed\n1,unexposed\n2,exposed"}) {
-    EXPECT_EQ(csv_problem(std::string("x,y\n0,") + cells).variable(1).values, (Numbers{1, 0, 1}));
+    EXPECT_EQ(outcomes(csv_problem(std::string("x,y\n0,") + cells)), (Numbers{1, 0, 1}));
   }
   const std::array<const char*, 3> text{"1", "0", "1"};
-  EXPECT_EQ(with_outcome(text_column("y", text)).variable(1).values, (Numbers{1, 0, 1}));
+  EXPECT_EQ(outcomes(with_outcome(text_column("y", text))), (Numbers{1, 0, 1}));
   const Problem factor = with_outcome(factor_column("y", {0, 2, 0}, {"yes", "unused", "no"}));
-  EXPECT_EQ(factor.variable(1).values, (Numbers{1, 0, 1}));
+  EXPECT_EQ(outcomes(factor), (Numbers{1, 0, 1}));
   EXPECT_EQ(factor.input.notes, Texts{"In y, \"yes\" counts as 1 and \"no\" as 0."});
 }
 
@@ -77,16 +81,16 @@ TEST(Typing, unordered_outcome_levels_are_never_scored) {
   EXPECT_TRUE(refuses(csv, {"\"high\", \"low\" and \"mid\"", "which level"}));
   EXPECT_TRUE(refuses(csv, {"order"}, {.types = {{"y", VariableType::ordinal}}}));
   EXPECT_TRUE(refuses(csv, {"\"top\" never occurs"}, {.outcome_level = "top"}));
-  const Variable outcome = csv_problem(csv, {.outcome_level = "mid"}).variable(1);
-  EXPECT_EQ(Numbers(outcome.values.begin(), outcome.values.end() - 1), (Numbers{0, 1, 0}));
-  EXPECT_TRUE(std::isnan(outcome.values.back()));
+  const Numbers counted = outcomes(csv_problem(csv, {.outcome_level = "mid"}));
+  EXPECT_EQ(Numbers(counted.begin(), counted.end() - 1), (Numbers{0, 1, 0}));
+  EXPECT_TRUE(std::isnan(counted.back()));
 }
 
 TEST(Typing, an_ordered_factor_is_scored_by_its_order_and_says_so) {
   Column column = factor_column("y", {2, 0, 1}, {"low", "mid", "high"});
   column.type = VariableType::ordinal;
   const Problem problem = with_outcome(column);
-  EXPECT_EQ(problem.variable(1).values, (Numbers{2, 0, 1}));
+  EXPECT_EQ(outcomes(problem), (Numbers{2, 0, 1}));
   EXPECT_NE(problem.input.notes.at(0).find("\"high\" as 2"), std::string::npos);
 }
 
@@ -124,8 +128,8 @@ TEST(Typing, an_outcome_keeps_values_that_it_could_take_but_never_does) {
 
 TEST(Missing, only_the_outcome_may_have_gaps_unless_rows_are_dropped) {
   const Problem kept = csv_problem("x,y,unused\n0,0,\n1,1,\n1,NA,\n1,.,\n1,,a\n");
-  EXPECT_EQ(kept.sample->counts, (Numbers{1, 1, 3}));
-  EXPECT_TRUE(std::isnan(kept.variable(1).values[2]));
+  EXPECT_EQ(testing::by_first_variable(kept, kept.sample->counts), (Numbers{1, 1, 3}));
+  EXPECT_TRUE(std::isnan(outcomes(kept)[2]));
   EXPECT_TRUE(kept.input.assumptions.empty());
 
   const std::string csv = "x,y\n0,0\n1,1\n.a,1\nNaN,1\n1,#N/A\n";
@@ -153,7 +157,7 @@ TEST(Clusters, identifiers_of_any_form_stay_distinct) {
       csv_problem("x,y,g\n0,0,12345678901234567891\n0,0,12345678901234567890\n1,1,7\n1,1,7\n",
                   {.cluster = "g"});
   EXPECT_EQ(problem.sample->counts, (Numbers{1, 1, 2}));
-  EXPECT_EQ(problem.sample->clusters, (std::vector{1, 2, 0}));
+  EXPECT_EQ(problem.sample->clusters, (std::vector{0, 1, 2}));
   EXPECT_TRUE(refuses("x,y,g\n0,0,a\n1,1,a\n", {"one cluster"}, {.cluster = "g"}));
 }
 
