@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "inference/sampling.h"
+#include "support/random.h"
 
 namespace acebound::exact {
 namespace {
@@ -57,7 +58,7 @@ double critical_value(const Sample& sample, double level) {
   return student_quantile((1 + level) / 2, error_degrees(sample));
 }
 
-Confidence::Confidence(Program& program, std::uint64_t seed) : program_(&program) {
+Confidence::Confidence(Program& program) : program_(&program) {
   if (!program.block()) {
     folds_.emplace_back();
     return;
@@ -69,7 +70,7 @@ Confidence::Confidence(Program& program, std::uint64_t seed) : program_(&program
                       (static_cast<double>(sample.rows()) / 10);
   const int splits = static_cast<int>(std::clamp<double>(split_work / work, 1, max_splits));
   for (int split = 0; split < splits; ++split) {
-    const Eigen::MatrixXd halves = fold_weights(sample, 2, (seed * max_splits) + split);
+    const Eigen::MatrixXd halves = fold_weights(sample, 2, fold_seed + split);
     for (int half = 0; half < 2; ++half) {
       program.ledger().allow(training_share / (2 * splits));
       add_fold({halves.col(half).begin(), halves.col(half).end()});

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <vector>
 
 #include "exact/constrained.h"
@@ -25,7 +24,7 @@ struct Margin {
 class Confidence {
  public:
   /// `program` has been fitted.
-  Confidence(Program& program, std::uint64_t seed);
+  explicit Confidence(Program& program);
 
   [[nodiscard]] Margin margin(const Functional& functional,
                               const std::vector<Constraint>& constraints);

@@ -18,11 +18,13 @@ constexpr double least_denominator = 1e-4;
 constexpr double first_share = 0.3;
 constexpr double search_share = 0.5;
 constexpr double main_share = 0.8;
+/// Less work would only repeat the first pass.
+constexpr double least_branching = 4e4;
 
 }  // namespace
 
 std::array<End, 2> EndFinder::find(const Target& target, const Interval& known,
-                                   const Budget& budget, std::size_t targets) {
+                                   std::size_t targets) {
   Ledger& ledger = program_->ledger();
   std::array ends{End{.target = target}, End{.target = target.negated()}};
   const std::array knowns{known.low, -known.high};
@@ -38,17 +40,27 @@ std::array<End, 2> EndFinder::find(const Target& target, const Interval& known,
   if (-ends[1].bound - ends[0].bound <= tolerance_) {
     ends[0].is_sharp = ends[1].is_sharp = true;
   }
-  for (std::size_t side = 0; side < 2; ++side) {
-    if (!ends[side].is_sharp) {
-      ledger.allow_at_most(search_share / static_cast<double>(claim(side)));
-      search(ends[side]);
-    }
-  }
+  // Branching comes first where it can close the gap by itself.
   for (std::size_t side = 0; side < 2; ++side) {
     End& end = ends[side];
-    if (!end.is_sharp && !end.is_solved && !program_->is_linear() && budget.has_time()) {
-      ledger.allow(main_share / static_cast<double>(claim(side)));
-      solve(end, budget.share(claim(side)));
+    const auto parts = static_cast<double>(claim(side));
+    const bool is_whole = end.loss.empty() && question_->constraints.empty();
+    const auto branch = [&] {
+      ledger.allow_at_most(main_share / parts);
+      if (!end.is_sharp && !end.is_solved && !program_->is_linear() &&
+          ledger.stage_left() > least_branching) {
+        solve(end, Budget::whole());
+      }
+    };
+    if (is_whole) {
+      branch();
+    }
+    if (!end.is_sharp) {
+      ledger.allow_at_most(search_share / parts);
+      search(end);
+    }
+    if (!is_whole) {
+      branch();
     }
   }
   return ends;

@@ -37,7 +37,7 @@ class EndFinder {
   /// The ends of the target and of its negative. `known` is another valid interval. Each of
   /// `targets` that are still to come has the same claim on the time that is left.
   [[nodiscard]] std::array<End, 2> find(const Target& target, const Interval& known,
-                                        const Budget& budget, std::size_t targets);
+                                        std::size_t targets);
 
  private:
   void solve(End& end, const Budget& budget);

@@ -25,8 +25,6 @@ constexpr double closed_gap = 1e-5;
 /// Of the time that is left: for the fit, and for each further part of the test.
 constexpr double fitting_share = 0.4;
 constexpr double testing_share = 0.15;
-/// Of the time limit. The rest is kept for the last confidence limits.
-constexpr double branching_deadline = 0.9;
 
 void add_note(std::string note, std::vector<std::string>& notes) {
   if (std::ranges::find(notes, note) == notes.end()) {
@@ -66,7 +64,6 @@ class Analysis {
       : problem_(&problem),
         query_(&query),
         control_(&control),
-        budget_(Budget::of_seconds(branching_deadline * problem.settings.time_limit)),
         ledger_(problem.settings.time_limit),
         data_(problem),
         question_(problem, query),
@@ -131,8 +128,7 @@ class Analysis {
     }
     for (std::size_t index = 0; index < simple.size(); ++index) {
       const std::size_t left = simple.size() - index;
-      const auto ends =
-          finder.find(question_.targets[index], simple[index].confidence, budget_, left);
+      const auto ends = finder.find(question_.targets[index], simple[index].confidence, left);
       Effect& effect = answer.effects.emplace_back();
       effect.to = query_->to[index];
       effect.bounds = {.low = std::min(ends[0].bound, -ends[1].bound),
@@ -200,7 +196,7 @@ class Analysis {
 
   Confidence& confidence() {
     if (!confidence_) {
-      confidence_.emplace(*program_, problem_->settings.seed);
+      confidence_.emplace(*program_);
     }
     return *confidence_;
   }
@@ -208,7 +204,6 @@ class Analysis {
   const Problem* problem_;
   const Query* query_;
   Control* control_;
-  Budget budget_;
   Ledger ledger_;
   CodedSample data_;
   Question question_;

@@ -48,6 +48,7 @@ class Master {
   /// If so, programs with products come back unsolved at once, and their callers fall back on the
   /// wider program without them.
   [[nodiscard]] bool is_spent() const { return ledger_->is_spent(); }
+  [[nodiscard]] double stage_left() const { return ledger_->stage_left(); }
   /// An estimate of the work of a first solve with this many rows.
   [[nodiscard]] double expected_work(double rows) const;
 

@@ -22,6 +22,8 @@ constexpr double ordering_misfit = 1e-4;
 constexpr double least_improvement = 1e-6;
 /// Starts that may bring nothing before a stratum is given up.
 constexpr int patience = 8;
+/// After this many starts, a law that no model has matched is taken to have none.
+constexpr int exact_tries = 6;
 constexpr int max_states = 24;
 constexpr double max_joint_states = 1100;
 /// Conditional means are taken about this, as the program takes them.
@@ -49,6 +51,24 @@ struct ModelSearch::Part {
   std::vector<std::vector<Term>> raised;  ///< the same if each outcome were higher by 1
   double max_deviance = 0;
   std::optional<Landing> best;
+  /// The task of matching the nearest law found, where no model has matched the data's own. A hard
+  /// penalty on a misfit that cannot vanish would leave the objective no say.
+  std::optional<Task> nearest;
+  double nearest_deviance = infinity;
+
+  void note_nearest(const Landing& landing) {
+    const double distance = deviance(cells, landing.masses);
+    if (distance < 0.9 * nearest_deviance) {
+      nearest_deviance = distance;
+      nearest = task;
+      for (std::size_t row = 0; row < cells.size(); ++row) {
+        const double mass = landing.masses[cells[row].event];
+        nearest->rows[row].limits = cells[row].partial
+                                        ? Interval{.low = std::min(mass, cells[row].target)}
+                                        : Interval{.low = mass, .high = mass};
+      }
+    }
+  }
 
   [[nodiscard]] std::vector<Term> terms_of(const Functional& functional) const {
     std::vector<Term> terms;
@@ -215,10 +235,18 @@ bool ModelSearch::improve(Part& part, const Functional& functional, int start) {
   for (Term& term : objective) {
     term.value /= scale > 0 ? scale : 1;
   }
-  LatentModel model(part.task, objective, states_at(start, part.task.causes.size()));
   const bool has_exact = part.best && part.best->worst_misfit <= exact_misfit;
-  std::optional<Landing> landing = descend(
-      model, start, has_exact ? part.best->objective : infinity, program_->ledger(), *control_);
+  const bool settles = part.nearest && !has_exact && (start % 2 == 1 || start > exact_tries);
+  LatentModel model(settles ? *part.nearest : part.task, objective,
+                    states_at(start, part.task.causes.size()));
+  std::optional<Landing> landing =
+      descend(model, start, has_exact || (settles && part.best) ? part.best->objective : infinity,
+              program_->ledger(), *control_);
+  if (landing && settles) {
+    landing->worst_misfit = infinity;
+  } else if (landing && landing->worst_misfit > rounding_misfit && part.fits(*landing)) {
+    part.note_nearest(*landing);
+  }
   const auto rank = [](const Landing& one, double margin) {
     return std::pair(one.worst_misfit > exact_misfit, one.objective + margin);
   };
@@ -270,6 +298,7 @@ std::optional<FoundModel> ModelSearch::lowest(
   for (Part& part : parts_) {
     part.best.reset();
   }
+  const double allowed = ledger.stage_left();
   std::vector<int> last_gains(parts_.size());
   std::optional<FoundModel> found;
   for (int start = 0; start < std::ranges::max(last_gains) + patience && !ledger.is_spent() &&
@@ -278,6 +307,11 @@ std::optional<FoundModel> ModelSearch::lowest(
     for (std::size_t index = 0; index < parts_.size() && !ledger.is_spent(); ++index) {
       if (start < last_gains[index] + patience && improve(parts_[index], functional, start)) {
         last_gains[index] = start;
+      }
+      // A model needs every stratum, so a first round that is far behind is not worth finishing.
+      const double done = static_cast<double>(index + 1) / static_cast<double>(parts_.size());
+      if (start == 0 && 1 - (ledger.stage_left() / allowed) > (1.5 * done) + 0.05) {
+        return std::nullopt;
       }
     }
     found = best_model();

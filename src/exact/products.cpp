@@ -100,22 +100,29 @@ void add_pairs(const Partitions& lefts, const Partitions& rights, Product produc
 void add_outcome_pairs(const Partitions& lefts, const Partitions& rights, bool implied,
                        ResponseSpace& space, Products& products) {
   const VariableSet shared = intersect(lefts.variables, rights.variables);
-  const int pairing = static_cast<int>(products.all.size());
+  std::vector<std::pair<std::size_t, std::size_t>> agreeing;
   for (std::size_t left = 0; left < lefts.events.size(); ++left) {
     for (std::size_t right = 0; right < rights.events.size(); ++right) {
       const auto agree = [&](int variable) {
         return lefts.values[left][variable] == rights.values[right][variable];
       };
       if (std::ranges::all_of(shared, agree)) {
-        products.all.push_back(
-            {.left = space.number(lefts.events[left]),
-             .right = space.number(rights.events[right]),
-             .joint = space.number(*conjoin(lefts.events[left], rights.events[right])),
-             .branches = true,
-             .pairing = pairing,
-             .is_implied = implied});
+        agreeing.emplace_back(left, right);
       }
     }
+    if (static_cast<double>(agreeing.size()) > max_branching_pairs) {
+      return;
+    }
+  }
+  const int pairing = static_cast<int>(products.all.size());
+  for (const auto& [left, right] : agreeing) {
+    products.all.push_back(
+        {.left = space.number(lefts.events[left]),
+         .right = space.number(rights.events[right]),
+         .joint = space.number(*conjoin(lefts.events[left], rights.events[right])),
+         .branches = true,
+         .pairing = pairing,
+         .is_implied = implied});
   }
 }
 
@@ -147,8 +154,7 @@ void add_independence(Side one, Side other, ResponseSpace& space, Products& prod
     add_linear(other, one);
   }
   if (one.observable.variables != one.outcomes.variables &&
-      other.observable.variables != other.outcomes.variables &&
-      pairs(one.outcomes, other.outcomes) <= max_branching_pairs && has_room(0, max_type_pairs)) {
+      other.observable.variables != other.outcomes.variables && has_room(0, max_type_pairs)) {
     add_outcome_pairs(one.outcomes, other.outcomes, whole, space, products);
   }
 }

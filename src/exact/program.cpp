@@ -31,7 +31,9 @@ Program::Program(const Problem& problem, const CodedSample& data, Layout layout,
   if (block_) {
     products_ = make_products(problem, data, layout_, *block_);
     master_.emplace(block_->space(), control, ledger);
-    ledger.require(work() * static_cast<double>(1 + question.constraints.size()));
+    const auto solves = population_.strata.size() * (1 + question.constraints.size());
+    ledger.require(master_->expected_work(static_cast<double>(block_->nodes())) *
+                   static_cast<double>(solves));
   }
 }
 

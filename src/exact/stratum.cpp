@@ -11,6 +11,9 @@
 namespace acebound::exact {
 namespace {
 
+constexpr double brief_work = 2e4;
+/// A node's factors are tightened in turn until one keeps more than this share of its width.
+constexpr double idle_share = 0.8;
 constexpr double residual_tolerance = 1e-7;
 /// As a share of the largest cost.
 constexpr double gap_tolerance = 2e-6;
@@ -77,7 +80,7 @@ class Search {
       : law_(&law), costs_(&costs), master_(&master), factors_(factors_of(law.products)) {}
 
   StratumOptimum run(const Budget& budget) {
-    const double start = master_->work();
+    const double end = budget.end(*master_);
     if (!law_->member.empty()) {
       offer(law_->member);
     }
@@ -90,13 +93,15 @@ class Search {
     const double unbranched = proved();
 
     while (!open_.empty() && open_.begin()->first < best_ - gap_tolerance &&
-           !budget.is_spent(master_->work() - start) &&
+           master_->work() < end && !master_->is_spent() &&
            open_.size() * factors_.size() < max_open_limits) {
       const auto node = open_.extract(open_.begin());
       for (std::size_t factor = 0; factor < factors_.size(); ++factor) {
         box[factors_[factor]] = node.mapped().limits[factor];
       }
-      split(box, node.mapped(), node.key());
+      if (tighten(node.mapped().suspects, box)) {
+        split(box, node.mapped(), node.key());
+      }
     }
     // If noise has left no model at all, branching raises the bound without end.
     result_.bound = result_.obeys_products || costs_->empty() ? proved() : unbranched;
@@ -106,7 +111,7 @@ class Search {
  private:
   struct Node {
     std::vector<Interval> limits;  ///< one for each factor
-    int event = 0;                 ///< where to branch
+    std::vector<int> suspects;  ///< the factors that cost the bound most; the first is branched on
     double at = 0;
   };
 
@@ -180,18 +185,18 @@ class Search {
       closed_ = std::min(closed_, bound);
       return;
     }
-    Node node{.limits = {}, .event = branching_event(relaxed, ends, box)};
-    const Interval& limits = box[node.event];
-    node.at = std::midpoint(relaxed.masses[node.event], std::midpoint(limits.low, limits.high));
+    Node node{.limits = {}, .suspects = suspects(relaxed, ends, box)};
+    node.at = relaxed.masses[node.suspects.front()];
     for (const int factor : factors_) {
       node.limits.push_back(box[factor]);
     }
     open_.emplace(bound, std::move(node));
   }
 
-  /// The factor with the most room in the products whose residuals cost the bound most.
-  [[nodiscard]] int branching_event(const Mixture& relaxed, const std::vector<std::size_t>& ends,
-                                    const std::vector<Interval>& box) const {
+  /// The factors with the most room in the products whose residuals cost the bound most.
+  [[nodiscard]] std::vector<int> suspects(const Mixture& relaxed,
+                                          const std::vector<std::size_t>& ends,
+                                          const std::vector<Interval>& box) const {
     std::vector<double> blame(box.size());
     for (std::size_t index = 0; index < law_->products.size(); ++index) {
       if (const Product& product = law_->products[index]; product.branches) {
@@ -204,14 +209,43 @@ class Search {
         blame[product.right] += residual * box[product.right].width();
       }
     }
-    return static_cast<int>(std::ranges::max_element(blame) - blame.begin());
+    std::vector<int> worst = factors_;
+    std::ranges::stable_sort(worst, std::greater{}, [&](int factor) { return blame[factor]; });
+    return worst;
+  }
+
+  /// Shrinks these factors' limits to what could still beat the best model; false if nothing can.
+  bool tighten(const std::vector<int>& factors, std::vector<Interval>& box) {
+    Row better{.events = {}, .limits = {.high = best_ - gap_tolerance}};
+    for (int event = 0; event < std::ssize(*costs_); ++event) {
+      if ((*costs_)[event] != 0) {
+        better.events.push_back({.index = event, .value = (*costs_)[event]});
+      }
+    }
+    closed_ = std::min(closed_, better.limits.high);
+    for (const int factor : factors) {
+      std::vector<Row> rows = relaxed_rows(*law_, box);
+      rows.push_back(better);
+      const double before = box[factor].width();
+      box[factor] = box[factor].within(mass_limits(rows, factor, *master_));
+      if (box[factor].width() < 0) {
+        return false;
+      }
+      if (box[factor].width() >= idle_share * before) {
+        break;
+      }
+    }
+    return true;
   }
 
   void split(std::vector<Interval>& box, const Node& node, double bound) {
-    const Interval whole = box[node.event];
-    box[node.event] = {.low = whole.low, .high = node.at};
+    Interval& limits = box[node.suspects.front()];
+    const Interval whole = limits;
+    const double at = std::midpoint(std::clamp(node.at, whole.low, whole.high),
+                                    std::midpoint(whole.low, whole.high));
+    limits = {.low = whole.low, .high = at};
     open(box, bound);
-    box[node.event] = {.low = node.at, .high = whole.high};
+    limits = {.low = at, .high = whole.high};
     open(box, bound);
   }
 
@@ -275,22 +309,8 @@ bool StratumLaw::is_linear() const {
   });
 }
 
-Budget Budget::of_seconds(double seconds) {
-  const std::chrono::duration<double> span(std::clamp(seconds, 0.0, 1e8));
-  return {.deadline = Clock::now() + std::chrono::duration_cast<Clock::duration>(span),
-          .work = infinity};
-}
-
-Budget Budget::share(std::size_t parts) const {
-  if (deadline == Clock::time_point::max()) {
-    return *this;
-  }
-  const Clock::time_point now = Clock::now();
-  return {.deadline = now + ((deadline - now) / static_cast<int>(parts)), .work = work};
-}
-
-bool Budget::is_spent(double worked) const {
-  return worked >= work || (worked >= brief().work && !has_time());
+double Budget::end(const Master& master) const {
+  return master.work() + std::max(brief_work, fraction * master.stage_left());
 }
 
 std::vector<int> factors_of(const std::vector<Product>& products) {
@@ -310,12 +330,10 @@ std::vector<int> factors_of(const std::vector<Product>& products) {
 bool impose(const std::vector<Product>& products, Master& master, StratumLaw& law) {
   law.products.clear();
   law.box.assign(master.events(), {.low = 0, .high = 1});
-  const auto tighten = [&](const auto& events, const Budget& budget) {
+  const auto tighten = [&](const auto& events, double end) {
     const std::vector<Row> rows = relaxed_rows(law, law.box);
-    const double start = master.work();
     for (const int event : events) {
-      if (!is_fixed(law.box[event]) && !master.is_spent() &&
-          !budget.is_spent(master.work() - start)) {
+      if (!is_fixed(law.box[event]) && !master.is_spent() && master.work() < end) {
         law.box[event] = mass_limits(rows, event, master);
       }
     }
@@ -328,8 +346,8 @@ bool impose(const std::vector<Product>& products, Master& master, StratumLaw& la
     lefts.insert({product.left, product.given});
   }
   // The second round gains from the products that the first made usable.
-  return tighten(lefts, {.work = infinity}) && !master.is_spent() &&
-         (law.is_linear() || tighten(factors_of(law.products), Budget::brief()));
+  return tighten(lefts, infinity) && !master.is_spent() &&
+         (law.is_linear() || tighten(factors_of(law.products), Budget::brief().end(master)));
 }
 
 StratumOptimum minimise_stratum(const StratumLaw& law, std::vector<double> costs,

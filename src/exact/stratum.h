@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <vector>
 
 #include "exact/block.h"
@@ -23,19 +22,18 @@ struct StratumLaw {
   [[nodiscard]] bool is_linear() const;
 };
 
-/// When a branching search gives up.
+/// How long a branching search may go on: a share of what is left of the ledger's stage, and always
+/// a little.
 struct Budget {
-  using Clock = std::chrono::steady_clock;
-  Clock::time_point deadline = Clock::time_point::max();
-  double work = 0;  ///< as `Master::work` counts it
+  double fraction = 0;
 
-  /// A little work and no deadline, so that the machine's load has no part in the result.
-  static Budget brief() { return {.work = 2e4}; }
-  static Budget of_seconds(double seconds);
-  /// One of `parts` equal shares of the time that is left.
-  [[nodiscard]] Budget share(std::size_t parts) const;
-  [[nodiscard]] bool has_time() const { return Clock::now() < deadline; }
-  [[nodiscard]] bool is_spent(double worked) const;
+  static Budget brief() { return {}; }
+  static Budget whole() { return {.fraction = 1}; }
+  [[nodiscard]] Budget share(std::size_t parts) const {
+    return {.fraction = fraction / static_cast<double>(parts)};
+  }
+  /// The master's work at which a search that starts now stops.
+  [[nodiscard]] double end(const Master& master) const;
 };
 
 struct StratumOptimum {

@@ -194,7 +194,6 @@ Problem sample_of(const Design& design, const DiscreteModel& model, const Law& l
                         ? clustered_sample(model, law, rows, maker)
                         : problem_of(model, maker.draw(law, rows), rows);
   problem.assumptions.all = design.assumptions;
-  problem.settings.seed = seed;
   problem.settings.time_limit = 0;
   return problem;
 }

@@ -39,6 +39,8 @@ void count(int seed, const DiscreteModel& model, const Answer& answer, Tally& ta
   const Effect& effect = answer.effects.front();
   const double truth = *true_effect(model, {.to = model.sizes[model.treatment] - 1});
   if (truth < effect.confidence.low - tolerance || truth > effect.confidence.high + tolerance) {
+    std::printf("seed %d: the interval [%.5f, %.5f] misses %.5f\n", seed, effect.confidence.low,
+                effect.confidence.high, truth);
     ++tally.missed;
   }
   if (answer.guarantee == Guarantee::sharp) {
@@ -75,6 +77,7 @@ void study(int seed, double time_limit, int rows, Tally& tally) {
     if (answer.status == Status::ok) {
       count(seed, model, answer, tally);
     } else {
+      std::printf("seed %d: falsified by %s\n", seed, answer.fit.constraint.c_str());
       ++tally.missed;
     }
   } catch (const Error& error) {
