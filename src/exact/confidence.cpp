@@ -1,7 +1,9 @@
 #include "exact/confidence.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <cstdint>
 #include <utility>
 
 #include "inference/sampling.h"
@@ -19,6 +21,17 @@ constexpr double solves_if_not_plain = 30;
 constexpr double training_share = 0.3;
 /// Observations' worth of the pooled law that each training branch borrows.
 constexpr double prior_observations = 2;
+
+/// With one seed for all samples, each cell's count would split with the same lean every time, and
+/// the halves would not be independent. So the counts choose the seed, which the user cannot.
+std::uint64_t seed_of(const Sample& sample) {
+  constexpr std::uint64_t mixer = 0x9e3779b97f4a7c15;
+  std::uint64_t seed = fold_seed;
+  for (const double count : sample.counts) {
+    seed = (std::rotl(seed, 23) ^ std::bit_cast<std::uint64_t>(count)) * mixer;
+  }
+  return seed;
+}
 
 /// Turns derivatives by share into each row's influence. A line with few observations shows too
 /// little of its own variance, so the margin allows for the most that it could hide.
@@ -69,8 +82,9 @@ Confidence::Confidence(Program& program) : program_(&program) {
   const double work = (program.is_linear() ? solves * program.work() : split_work) +
                       (static_cast<double>(sample.rows()) / 10);
   const int splits = static_cast<int>(std::clamp<double>(split_work / work, 1, max_splits));
+  const std::uint64_t seed = seed_of(sample);
   for (int split = 0; split < splits; ++split) {
-    const Eigen::MatrixXd halves = fold_weights(sample, 2, fold_seed + split);
+    const Eigen::MatrixXd halves = fold_weights(sample, 2, seed + split);
     for (int half = 0; half < 2; ++half) {
       program.ledger().allow(training_share / (2 * splits));
       add_fold({halves.col(half).begin(), halves.col(half).end()});

@@ -18,6 +18,8 @@ constexpr double least_denominator = 1e-4;
 constexpr double first_share = 0.3;
 constexpr double search_share = 0.5;
 constexpr double main_share = 0.8;
+/// The confidence limits come last, and keep this much of an end's claim.
+constexpr double interval_claim = 0.5;
 /// Less work would only repeat the first pass.
 constexpr double least_branching = 4e4;
 
@@ -27,7 +29,6 @@ std::array<End, 2> EndFinder::find(const Target& target, const Interval& known,
                                    std::size_t targets) {
   Ledger& ledger = program_->ledger();
   std::array ends{End{.target = target}, End{.target = target.negated()}};
-  const std::array knowns{known.low, -known.high};
   const auto claim = [&](std::size_t side) {
     return (2 * targets) - (side == 1 || ends[1].is_sharp ? 1 : 0);
   };
@@ -35,35 +36,40 @@ std::array<End, 2> EndFinder::find(const Target& target, const Interval& known,
     ledger.allow((program_->is_linear() ? main_share : first_share) /
                  static_cast<double>(claim(side)));
     solve(ends[side], Budget::brief());
-    ends[side].bound = std::max(ends[side].bound, ends[side].is_sharp ? -infinity : knowns[side]);
   }
   if (-ends[1].bound - ends[0].bound <= tolerance_) {
     ends[0].is_sharp = ends[1].is_sharp = true;
   }
-  // Branching comes first where it can close the gap by itself.
   for (std::size_t side = 0; side < 2; ++side) {
-    End& end = ends[side];
-    const auto parts = static_cast<double>(claim(side));
-    const bool is_whole = end.loss.empty() && question_->constraints.empty();
-    const auto branch = [&] {
-      ledger.allow_at_most(main_share / parts);
-      if (!end.is_sharp && !end.is_solved && !program_->is_linear() &&
-          ledger.stage_left() > least_branching) {
-        solve(end, Budget::whole());
-      }
-    };
-    if (is_whole) {
-      branch();
-    }
-    if (!end.is_sharp) {
-      ledger.allow_at_most(search_share / parts);
-      search(end);
-    }
-    if (!is_whole) {
-      branch();
+    if (End& end = ends[side]; !end.is_sharp) {
+      end.bound = std::max(end.bound, side == 0 ? known.low : -known.high);
+      close_gap(end, static_cast<double>(claim(side)) + interval_claim);
     }
   }
   return ends;
+}
+
+/// Branching comes first where it can close the gap by itself.
+void EndFinder::close_gap(End& end, double parts) {
+  Ledger& ledger = program_->ledger();
+  const bool is_whole = end.loss.empty() && question_->constraints.empty();
+  const auto branch = [&] {
+    ledger.allow_at_most(main_share / parts);
+    if (!end.is_sharp && !end.is_solved && !program_->is_linear() &&
+        ledger.stage_left() > least_branching) {
+      solve(end, Budget::whole());
+    }
+  };
+  if (is_whole) {
+    branch();
+  }
+  if (!end.is_sharp) {
+    ledger.allow_at_most(search_share / parts);
+    search(end);
+  }
+  if (!is_whole) {
+    branch();
+  }
 }
 
 void EndFinder::solve(End& end, const Budget& budget) {

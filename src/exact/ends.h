@@ -42,6 +42,7 @@ class EndFinder {
  private:
   void solve(End& end, const Budget& budget);
   [[nodiscard]] double solve_quotient(End& end, const Budget& budget);
+  void close_gap(End& end, double parts);
   void search(End& end);
 
   Program* program_;

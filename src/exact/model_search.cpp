@@ -137,6 +137,7 @@ void ModelSearch::formulate() {
   const bool shares_laws = have_same_cells(layout, program_->layout());
   const std::vector<Frequencies> frequencies = full_->frequencies(full_->data().sample->weights);
   std::vector<Part> parts;
+  parts.reserve(frequencies.size());
   for (std::size_t stratum = 0; stratum < frequencies.size(); ++stratum) {
     parts.push_back(make_part(stratum, shares_laws ? program_->laws()[stratum].cells
                                                    : full_->block()->cells(frequencies[stratum])));

@@ -33,7 +33,6 @@ struct Design {
   Sampling sampling = Sampling::simple;
   ModelQuery query{};
   std::vector<Assumption> assumptions{};
-  int thinning = 1;  ///< a slow design draws this many times fewer samples
 };
 
 /// A binary instrument. Each row has the weights of the outcome types 00, 01, 10 and 11, for
@@ -87,6 +86,8 @@ std::vector<Design> designs() {
   }
   DiscreteModel unconfounded = kink;
   unconfounded.diagram.hidden_causes.clear();
+  const DiscreteModel double_bow =
+      random_model({{"Z", "X", "Y"}, {{}, {0}, {1}}, {{0, 1}, {1, 2}}}, 1);
   const Assumption no_defiers = assumed(AssumptionKind::increasing, 1, 2);
   return {
       {"instrument", strong},
@@ -99,8 +100,8 @@ std::vector<Design> designs() {
       {"40 strata at a kink", kink, Sampling::small_strata},
       {"40 strata, full compliance", perfect, Sampling::small_strata},
       {"40 strata, identified", unconfounded, Sampling::small_strata},
-      {"5 rows a stratum, kink", kink, Sampling::tiny_strata, {}, {}, 20},
-      {"5 rows a stratum, instrument", strong, Sampling::tiny_strata, {}, {}, 20},
+      {"5 rows a stratum, kink", kink, Sampling::tiny_strata},
+      {"5 rows a stratum, instrument", strong, Sampling::tiny_strata},
       {"a level seen once", instrument_model({3, 2, 2}), Sampling::rare_level},
       {"weights", kink, Sampling::weighted},
       {"clusters", kink, Sampling::clustered},
@@ -116,19 +117,14 @@ std::vector<Design> designs() {
        {assumed(AssumptionKind::monotone_instrument, -1, 1)}},
       {"confounding", kink, Sampling::simple, {}, {assumed(AssumptionKind::confounding, -1, 2, 2)}},
       {"front door", random_model({{"X", "M", "Y"}, {{}, {0}, {1}}, {{0, 2}}}, 0)},
-      {"double bow", random_model({{"Z", "X", "Y"}, {{}, {0}, {1}}, {{0, 1}, {1, 2}}}, 1)},
-      {"napkin",
-       random_model({{"W", "Z", "X", "Y"}, {{}, {0}, {1}, {2}}, {{0, 2}, {0, 3}}}, 2),
+      {"double bow", double_bow},
+      {"double bow, confounding",
+       double_bow,
        Sampling::simple,
        {},
-       {},
-       5},
-      {"bilinear",
-       random_model({{"Z", "X", "Y"}, {{}, {0}, {1}}, {{0, 1}, {0, 2}}}, 1),
-       Sampling::simple,
-       {},
-       {},
-       10},
+       {assumed(AssumptionKind::confounding, -1, 1, 3)}},
+      {"napkin", random_model({{"W", "Z", "X", "Y"}, {{}, {0}, {1}, {2}}, {{0, 2}, {0, 3}}}, 2)},
+      {"bilinear", random_model({{"Z", "X", "Y"}, {{}, {0}, {1}}, {{0, 1}, {0, 2}}}, 1)},
   };
 }
 
@@ -246,7 +242,7 @@ int main(int count, char** arguments) {
   for (const Design& design : designs()) {
     if (count <= 2 || design.name.find(arguments[2]) != std::string::npos) {
       for (const int rows : {200, 5000}) {
-        met = study(design, rows, std::max(samples / design.thinning, 1)) && met;
+        met = study(design, rows, samples) && met;
       }
     }
   }
