@@ -1,5 +1,6 @@
 #include <acebound.h>
 
+#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <iostream>
@@ -96,18 +97,29 @@ int run(const Request& request) {
   return 0;
 }
 
+int run_reporting_failures(int count, char** arguments) {
+  try {
+    Request request;
+    return parse_arguments(request, count, arguments) ? run(request) : 0;
+  } catch (const std::invalid_argument& mistake) {
+    std::cerr << "acebound: " << mistake.what() << "\nTry 'acebound --help'.\n";
+    return exit_usage;
+  } catch (const std::exception& failure) {
+    std::cerr << "acebound: " << failure.what() << '\n';
+    return exit_failure;
+  }
+}
+
 }  // namespace
 }  // namespace cli
 
 int main(int count, char** arguments) {
-  try {
-    cli::Request request;
-    return cli::parse_arguments(request, count, arguments) ? cli::run(request) : 0;
-  } catch (const std::invalid_argument& mistake) {
-    std::cerr << "acebound: " << mistake.what() << "\nTry 'acebound --help'.\n";
-    return cli::exit_usage;
-  } catch (const std::exception& failure) {
-    std::cerr << "acebound: " << failure.what() << '\n';
-    return cli::exit_failure;
-  }
+  const int status = cli::run_reporting_failures(count, arguments);
+#ifdef __SANITIZE_ADDRESS__
+  return status;  // leaks are sought at the usual exit
+#else
+  // LibTorch's static destructors would take longer than most answers do.
+  std::cout.flush();
+  std::quick_exit(status);
+#endif
 }

@@ -6,7 +6,8 @@ keywords for [`acebound`](@ref), `table` and `graph` among them; those given to 
 shared by all, and travel to each worker once.
 
 Returns, in order, each problem's [`Result`](@ref) or the exception that stopped it. Seeds are drawn
-from `rng` before the work starts, so the results are the same with any workers or none.
+from `rng` before the work starts, so the results are the same with any workers or none. If
+every worker dies, a temporary one on this machine takes the problems that are left.
 
 ```julia
 using Distributed; addprocs(4)
@@ -21,7 +22,7 @@ function batch(
     given = collect(problems)
     seeded = [(; seed=get(keywords, :seed, draw_seed(rng)), problem...) for problem in given]
     here = isempty(workers) || workers == [Distributed.myid()]
-    shared = (; progress=false, threads=here ? nothing : 1, keywords...)
+    shared = (; progress=false, keywords...)
     here && return map(problem -> solve(shared, problem), seeded)
     return solve_on(workers, shared, seeded)
 end
@@ -48,21 +49,46 @@ function solve_on(
     results = similar(problems, Union{Result,Exception})
     waiting = reverse(vec(LinearIndices(problems)))
     cause = Ref{Exception}(InvalidArgument("No worker is running."))
+    function employ(worker::Integer)::Nothing
+        try
+            Distributed.remotecall_wait(Base.require, worker, Base.PkgId(ACEBound))
+            serve!(results, waiting, worker, Base.Fix1(solve, shared), problems)
+        catch error
+            error isa InterruptException && (empty!(waiting); rethrow())
+            cause[] = error
+        end
+        return nothing
+    end
     try
-        @sync for worker in workers
-            @async try
-                Distributed.remotecall_wait(Base.require, worker, Base.PkgId(ACEBound))
-                serve!(results, waiting, worker, Base.Fix1(solve, shared), problems)
-            catch error
-                error isa InterruptException && (empty!(waiting); rethrow())
-                cause[] = error
-            end
+        @sync foreach(worker -> @async(employ(worker)), workers)
+        # What killed the workers could kill this process too, so a stand-in takes the rest.
+        left = typemax(Int)
+        while cause[] isa Distributed.ProcessExitedException && 0 < length(waiting) < left
+            left = length(waiting)
+            with_local_worker(employ, cause)
         end
         results[waiting] .= cause
     finally
         empty!(waiting)  # after an interrupt, the workers are given no more
     end
     return results
+end
+
+"Lends `use` a new worker on this machine. If none starts, `cause` says why."
+function with_local_worker(use::Function, cause::Ref{Exception})::Nothing
+    started = try
+        Distributed.addprocs(1)
+    catch error
+        error isa InterruptException && rethrow()
+        cause[] = error
+        return nothing
+    end
+    try
+        use(only(started))
+    finally
+        Distributed.rmprocs(intersect(started, Distributed.workers()))
+    end
+    return nothing
 end
 
 function serve!(

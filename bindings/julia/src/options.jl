@@ -24,6 +24,10 @@ label(level::Bool)::String = level ? "TRUE" : "FALSE"
 label(level::Union{Dates.TimeType,Dates.Period})::String = string(Dates.value(level))
 label(level::Any)::String = string(level)
 
+"A worker has siblings on the other processors. 0 leaves the choice to the library."
+thread_limit(::Nothing)::Int32 = Distributed.myid() == 1 ? 0 : 1
+thread_limit(threads::Integer)::Int32 = whole(:threads, threads, Int32)
+
 macro set(name::Symbol, type::Symbol, value::Any)
     setter = Symbol(:options_set_, name)
     return esc(:(let $name = options.$name
@@ -44,7 +48,7 @@ function Handle(options::Options)::Handle{:options}
     @set method Int32 choice(:method, method, (:auto, :adversarial))
     @set noise Int32 choice(:noise, noise, (:cause, :component))
     @set seed UInt64 seed
-    @set threads Int32 whole(:threads, threads, Int32)
+    @checked options_set_threads(handle::Opaque, thread_limit(options.threads)::Int32)
     @set max_steps Int32 whole(:max_steps, max_steps, Int32)
     @set time_limit Float64 time_limit
     for text in strings(something(options.assume, ()))

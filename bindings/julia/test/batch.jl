@@ -24,6 +24,8 @@ try
         @test found[2].message == serial[2].message
         fit = bow_fit()
         @test remotecall_fetch(bounds, first(pool), fit) == bounds(fit)
+        @test remotecall_fetch(ACEBound.thread_limit, first(pool), nothing) == 1
+        @test ACEBound.thread_limit(nothing) == 0
     end
 
     @testset "a worker that dies loses only its own problem" begin
@@ -32,10 +34,11 @@ try
         found = run_batch([(;), fatal, (; query=:att)])
         @test found[2] isa ProcessExitedException
         @test found[[1, 3]] == serial[[1, 3]]
-        # With the last worker gone, what was finished is kept.
-        found = run_batch([(;), fatal, (;)])
-        @test found[1] == serial[1]
-        @test all(result -> result isa ProcessExitedException, found[2:3])
+        # With the last worker gone, a temporary one finishes the batch.
+        found = run_batch([(;), fatal, (; query=:att)])
+        @test found[2] isa ProcessExitedException
+        @test found[[1, 3]] == serial[[1, 3]]
+        @test nprocs() == 1
     end
 finally
     rmprocs(intersect(pool, workers()))

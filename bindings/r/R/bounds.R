@@ -2,7 +2,10 @@ acebound <- function(data, graph, treatment = NULL, outcome = NULL, from = NULL,
                      assume = NULL, counts = NULL, ..., query = NULL, where = NULL, level = NULL,
                      baselines = FALSE, ladder = NULL, sensitivity = NULL, over = NULL,
                      progress = interactive()) {
-  fit <- ace_fit(data, graph, treatment, outcome, assume, counts, ..., progress = progress)
+  fit <- fit_for_one_query(
+    data, graph, treatment, outcome, assume, counts, ...,
+    progress = progress
+  )
   on.exit(.Call(c_release, fit$cache$handle))
   ace_bounds(fit, from, to, query, where, level, baselines, ladder, sensitivity, over, progress)
 }

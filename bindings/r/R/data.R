@@ -1,5 +1,5 @@
 # Gives `inputs` a `data` that is a list of columns, or else the `file` to read them from.
-with_columns <- function(inputs, data) {
+with_columns <- function(inputs, data, lasting) {
   if (is.character(data) && length(data) == 1 && is.null(dim(data))) {
     if (length(row_vectors(inputs$settings)) > 0) {
       fail("argument", "With a CSV file, `counts`, `weights` and `cluster` must name its columns.")
@@ -26,7 +26,7 @@ with_columns <- function(inputs, data) {
     )
   }
   # A data.table changes in place, which must not reach the columns that a fit keeps.
-  inputs$shared <- inherits(data, "data.table")
+  inputs$shared <- lasting && inherits(data, "data.table")
   inputs$data <- as.list(data)
   for (role in names(row_vectors(inputs$settings))) {
     name <- paste0("(", role, ")")

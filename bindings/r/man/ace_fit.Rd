@@ -34,7 +34,8 @@ ace_fit(data, graph, treatment = NULL, outcome = NULL, assume = NULL,
 \item{seed}{A whole number. By default it is drawn from R's generator, so \code{\link{set.seed}}
   governs it.}
 \item{threads}{A limit on the threads; results do not depend on it. By default, as many as the
-  process may use, and one in a forked worker.}
+  process may use, and one in a worker of \pkg{parallel} or \pkg{future} or where the option
+  \code{mc.cores} is 1.}
 \item{max_steps}{A limit on the steps of one search. Raise it after an unconverged result.}
 \item{time_limit}{The seconds that exact bounds may spend on closing a gap to the best model found.}
 \item{progress}{As in \code{\link{acebound}}.}

@@ -7,6 +7,19 @@ test_that("fits under mclapply end, and equal the serial ones", {
   expect_identical(forked, list(expected, expected))
 })
 
+test_that("a cluster's worker defaults to one thread", {
+  before <- options(mc.cores = NULL)
+  cluster <- parallel::makeCluster(1)
+  on.exit({
+    parallel::stopCluster(cluster)
+    options(before)
+  })
+  expect_null(host_threads())
+  expect_identical(parallel::clusterCall(cluster, host_threads), list(1))
+  options(mc.cores = 1)
+  expect_identical(host_threads(), 1)
+})
+
 test_that("a threaded matrix product works before and after the library is loaded", {
   product <- quote(stopifnot(all(matrix(1, 600, 600) %*% matrix(2, 600, 600) == 1200)))
   search <- quote({
