@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <tuple>
 #include <utility>
 
 #include "estimate/manski.h"
@@ -12,187 +11,288 @@ namespace {
 
 constexpr double absent = std::numeric_limits<double>::quiet_NaN();
 
-/// In each cell, the least exposed value with no more than `tail` of the weight above it.
-Values cell_quantiles(const Sample& sample, const Cells& cells, const Values& values,
-                      const Flags& exposed, double tail) {
+/// In each cell, the least value with no more than `tail` of the weight above it, NaN apart.
+Values cell_quantiles(const Sample& sample, const Cells& cells, const ByRow& values, double tail) {
+  if (cells.count == 1) {
+    return Values::Constant(1, quantile(tally_of(sample, values), 1 - tail));
+  }
   std::vector<std::pair<double, int>> sorted;
-  for (int row = 0; row < values.size(); ++row) {
-    if (exposed[row]) {
-      sorted.emplace_back(-values[row], row);
+  Values room = Values::Zero(cells.count);
+  for (int row = 0; row < std::ssize(sample.weights); ++row) {
+    if (const double value = values(row); !std::isnan(value)) {
+      sorted.emplace_back(-value, row);
+      room[cells.of(row)] += tail * sample.weights[row];
     }
   }
   std::ranges::sort(sorted);
-  Values room = tail * cells.totals(exposed.select(view(sample.weights), 0));
   Values quantiles = Values::Zero(cells.count);
   for (const auto& [negated, row] : sorted) {
-    if (const int cell = cells.of_row[row]; room[cell] >= 0) {
+    if (const int cell = cells.of(row); room[cell] >= 0) {
       quantiles[cell] = -negated;
       room[cell] -= sample.weights[row];
     }
   }
-  return cells.spread(quantiles);
+  return quantiles;
 }
 
-bool has_two_values(const Values& values) {
-  return (values == values.minCoeff() || values == values.maxCoeff()).all();
+/// The outcome on a scale from 0 to 1 that rises toward the bound sought, with its gaps at 1.
+struct Upward {
+  ByRow outcome;  ///< NaN outside the exposed
+  ByRow fitted;
+  const Eigen::ArrayXf& spreads;  ///< empty if cells or two values make them needless
+};
+
+/// The upper `tail` quantile of the outcome given the covariates.
+ByRow upper_quantiles(const Sample& sample, const Regressor& regressor, const Upward& upward,
+                      double tail) {
+  const Cells& cells = regressor.cells();
+  Interval seen{.low = 1, .high = 0};
+  Values sizes = Values::Zero(cells.count);
+  for (Eigen::Index row = 0; row < std::ssize(sample.counts); ++row) {
+    if (const double value = upward.outcome(row); !std::isnan(value)) {
+      seen = seen.joined({.low = value, .high = value});
+      sizes[cells.of(row)] += sample.counts[row];
+    }
+  }
+  ByRow cut = [&upward, seen, tail](Eigen::Index row) {
+    return upward.fitted(row) - seen.low > tail * seen.width() ? seen.high : seen.low;
+  };
+  if (regressor.uses_cells()) {
+    cut = [&cells, cuts = cell_quantiles(sample, cells, upward.outcome, tail)](Eigen::Index row) {
+      return cuts[cells.of(row)];
+    };
+  } else if (upward.spreads.size() > 0) {
+    const ByRow noise = [&](Eigen::Index row) {
+      return (upward.outcome(row) - upward.fitted(row)) / upward.spreads[row];
+    };
+    cut = [&upward, seen, top = cell_quantiles(sample, cells, noise, tail)[0]](Eigen::Index row) {
+      return std::min(std::max(upward.fitted(row) + (upward.spreads[row] * top), seen.low),
+                      seen.high);
+    };
+  }
+  if ((tail * sizes >= 1).all()) {
+    return cut;
+  }
+  // A tail that holds less than one observation is unseen, and may reach the limit.
+  return [&cells, cut, known = Values((tail * sizes).min(1))](Eigen::Index row) {
+    return std::lerp(1.0, cut(row), known[cells.of(row)]);
+  };
+}
+
+/// The mean of `excess` given the covariates. It is mostly in proportion to the spread, which
+/// saves a fit for each factor.
+ByRow mean_excess(const Sample& sample, const Regressor& regressor, const ByRow& excess,
+                  const Eigen::ArrayXf& spreads) {
+  double total = 0;
+  double spread = 0;
+  for (Eigen::Index row = 0; row < spreads.size(); ++row) {
+    if (const double value = excess(row); !std::isnan(value)) {
+      total += sample.weights[row] * value;
+      spread += sample.weights[row] * spreads[row];
+    }
+  }
+  if (total > 0) {
+    ByRow guess = [&spreads, rate = total / spread](Eigen::Index row) {
+      return rate * spreads[row];
+    };
+    if (regressor.is_explained(excess, guess,
+                               [&](Eigen::Index row) { return std::pow(guess(row), 2); })) {
+      return guess;
+    }
+  }
+  return regressor(excess);
+}
+
+bool has_two_values(const Problem& problem) {
+  const Variable& outcome = problem.variable(problem.outcome);
+  const Interval seen = outcome.has_missing() ? finite_limits(problem) : outcome.observed_range();
+  const auto values = view(outcome.values);
+  return (values == seen.low || values == seen.high || values.isNaN()).all();
 }
 
 }  // namespace
 
 Adjustment::Adjustment(const Problem& problem, const VariableSet& covariates, Control& control)
     : problem_(problem),
-      on_covariates_(problem, covariates, control),
-      with_treatment_(problem, unite(covariates, {problem.treatment}), control) {
-  const Interval limits = finite_limits(problem);
-  outcome_fits_.push_back(with_treatment_.fit(filled_outcome(problem, limits.low)));
-  if (problem.variable(problem.outcome).has_missing()) {
-    outcome_fits_.push_back(with_treatment_.fit(filled_outcome(problem, limits.high)));
-  }
-  for (const Regressor::Fitted& fit : outcome_fits_) {
-    fitted_outcomes_.push_back(with_treatment_.predict(fit));
-  }
-}
+      exposures_(problem),
+      propensity_(problem, covariates, control),
+      with_treatment_(problem, unite(covariates, {problem.treatment}), control),
+      outcome_fits_(fit_outcome(problem, with_treatment_)) {}
 
-Values Adjustment::propensity(double value, const Flags& exposed) {
-  const Variable& treatment = problem_.variable(problem_.treatment);
-  if (treatment.levels.size() != 2 || on_covariates_.uses_cells()) {
-    return on_covariates_(exposed.cast<double>());
-  }
-  if (!second_level_chance_) {
-    second_level_chance_ =
-        on_covariates_((view(treatment.values) == treatment.levels[1]).cast<double>());
-  }
-  return value == treatment.levels[1] ? *second_level_chance_ : 1 - *second_level_chance_;
-}
-
-Adjustment::Weighting Adjustment::weigh(Flags group, const Values& group_chance, const Arm& arm) {
+Adjustment::Weighting Adjustment::weigh(Flags group, const Chances& group_chance, const Arm& arm) {
   const Sample& sample = *problem_.sample;
-  Exposure exposure = exposure_at(problem_, arm.value);
-  const Values chance = propensity(arm.value, exposure.rows);
-  Weighting weighting;
-  weighting.value = arm.value;
-  weighting.open = on_covariates_.is_negligible(chance, exposure.least_propensity);
-  if (!(exposure.rows && !weighting.open).any()) {
-    weighting.open.setConstant(true);
-  }
-  weighting.leverage = (exposure.rows && !weighting.open).select(group_chance / chance, 0);
-  // Weights that sum to the group's size keep one tiny propensity from running away.
-  if (const double sum = average(sample, weighting.leverage); sum > 0) {
-    weighting.leverage *= share(sample, group && !weighting.open) / sum;
-  }
-  weighting.unseen = unseen_error(problem_, on_covariates_.cells(), weighting.leverage);
+  Exposure exposure = exposures_.at(arm.value);
+  const Chances chance = propensity_(exposure.rows);
+  Lack lack = propensity_.lack(exposure.rows, chance,
+                               [&](Eigen::Index) { return exposure.least_propensity; });
+  Values leverage = Values::Zero(group.size());
   // Rows less likely to be exposed than any that was have no residual to show their variance.
-  const Flags beyond =
-      group && !weighting.open && chance < exposure.rows.select(chance, infinity).minCoeff();
-  const double unmatched = average(
-      sample, beyond.select(view(sample.weights) / view(sample.counts) * group_chance / chance, 0));
-  weighting.unseen =
-      std::hypot(weighting.unseen,
-                 std::sqrt(unmatched) *
-                     deviation(sample, filled_outcome(problem_, finite_limits(problem_).low)));
-  const double failed =
-      share(sample, group && weighting.open) / share(sample, rows_of(problem_, arm));
-  weighting.opens = overlap_.opens(problem_, failed, !uses_cells());
-  overlap_.smallest_propensity = std::min(overlap_.smallest_propensity, chance.minCoeff());
-  weighting.group = std::move(group);
-  weighting.exposed = std::move(exposure.rows);
-  return weighting;
+  double unmatched = 0;
+  for (Eigen::Index row = 0; row < group.size(); ++row) {
+    if (exposure.rows[row] && !lack.holds(row)) {
+      leverage[row] = group_chance(row) / chance(row);
+    } else if (group[row] && lack.rare[row]) {
+      unmatched +=
+          std::pow(sample.weights[row], 2) / sample.counts[row] * group_chance(row) / chance(row);
+    }
+  }
+  lack.open = lack.open && group;
+  lack.stray = lack.stray && group;
+  // Weights that sum to the group's size keep one tiny propensity from running away.
+  if (const double sum = average(sample, leverage); sum > 0) {
+    leverage *= share(sample, group && !lack.open && !lack.stray) / sum;
+  }
+  overlap_.record(share(sample, lack.open) / share(sample, rows_of(problem_, arm)),
+                  lack.stray.any(), lack.smallest_propensity);
+  const double unseen =
+      std::hypot(unseen_error(problem_, propensity_.regressor().cells(), leverage),
+                 unmatched > 0 ? std::sqrt(unmatched) * outcome_spread(problem_) : 0);
+  return {.group = std::move(group),
+          .exposed = std::move(exposure.rows),
+          .lack = std::move(lack),
+          .leverage = std::move(leverage),
+          .unseen = unseen};
 }
 
-Estimate Adjustment::total(const Weighting& weighting, const Values& target, const Values& fitted,
-                           const Values& predicted, const Values& fallback) const {
-  const Sample& sample = *problem_.sample;
-  const Values modelled = weighting.group.select(predicted, 0);
-  const Values worst = (weighting.group && weighting.open).select(fallback, modelled);
-  Estimate estimate = mean_of(
-      sample, (weighting.opens ? worst : modelled) + weighting.leverage * (target - fitted));
-  estimate.optimism = weighting.opens ? 0 : std::abs(average(sample, worst - modelled));
-  estimate.unseen =
-      std::hypot(weighting.unseen,
-                 unchecked_bend(problem_, weighting.value, weighting.leverage, fitted - predicted));
+Estimate Adjustment::total(const Weighting& weighting, const Terms& terms,
+                           const ByRow& outside) const {
+  Estimate estimate = mean_by_row(*problem_.sample, [&](Eigen::Index row) {
+    const double leverage = weighting.leverage[row];
+    const double correction = leverage == 0 ? 0 : leverage * terms.residual(row);
+    if (!weighting.group[row]) {
+      return correction + (outside ? outside(row) : 0);
+    }
+    return correction + (weighting.lack.open[row] ? terms.worst(row) : terms.modelled(row));
+  });
+  estimate.unseen = weighting.unseen;
+  estimate.optimism = strays_shift(weighting, terms);
   return estimate;
 }
 
-Bracket Adjustment::mean(const Arm& arm) {
-  const Sample& sample = *problem_.sample;
-  const Flags group = rows_of(problem_, arm);
-  const UnitBounds units = unit_outcomes(problem_, arm.value);
-  const Estimate size = mean_of(sample, group.cast<double>());
-  if (arm.among == arm.value) {
-    Bracket seen{.low = mean_among(sample, units.low, group),
-                 .high = mean_among(sample, units.high, group)};
-    seen.low.unseen =
-        unseen_error(problem_, cells_of(sample, {}), group.cast<double>() / size.value);
-    seen.high.unseen = seen.low.unseen;
-    return seen;
+double Adjustment::strays_shift(const Weighting& weighting, const Terms& terms) const {
+  double shift = 0;
+  for (Eigen::Index row = 0; row < weighting.group.size(); ++row) {
+    if (weighting.lack.stray[row]) {
+      shift += problem_.sample->weights[row] * (terms.worst(row) - terms.modelled(row));
+    }
   }
-  const Weighting weighting =
-      weigh(group, arm.among ? propensity(*arm.among, group) : group.cast<double>(), arm);
-  const Setting setting{.variable = problem_.treatment, .value = arm.value};
-  const Interval limits = finite_limits(problem_);
-  Values predicted = with_treatment_.predict(outcome_fits_.front(), setting);
-  const Estimate low = total(weighting, filled_outcome(problem_, limits.low),
-                             fitted_outcomes_.front(), predicted, units.low);
-  if (outcome_fits_.size() > 1) {
-    predicted = with_treatment_.predict(outcome_fits_.back(), setting);
-  }
-  const Estimate high = total(weighting, filled_outcome(problem_, limits.high),
-                              fitted_outcomes_.back(), predicted, units.high);
-  return {.low = low / size, .high = high / size};
+  return std::abs(shift);
 }
 
-Values Adjustment::upper_quantiles(const Values& outcome, const Values& fitted,
-                                   const Flags& exposed, double tail, double limit) const {
-  const Sample& sample = *problem_.sample;
-  const Cells& cells = on_covariates_.cells();
-  const double least = outcome.minCoeff();
-  const double most = outcome.maxCoeff();
-  Values quantiles;
-  if (on_covariates_.uses_cells()) {
-    quantiles = cell_quantiles(sample, cells, outcome, exposed, tail);
-  } else if (has_two_values(outcome)) {
-    quantiles = least + (most - least) * (fitted - least > tail * (most - least)).cast<double>();
-  } else {
-    const Values residuals = outcome - fitted;
-    Values spread = on_covariates_(exposed.select(residuals.abs(), absent));
-    spread = spread.max((0.1 * average(sample, spread)) + 1e-300);
-    quantiles = fitted + spread * cell_quantiles(sample, cells, residuals / spread, exposed, tail);
-    quantiles = quantiles.max(least).min(most);
+Bracket Adjustment::with_gaps(const Weighting& weighting, Bracket bracket) const {
+  const bool has_gaps =
+      outcome_fits_.size() > 1 &&
+      (weighting.exposed && view(problem_.variable(problem_.outcome).values).isNaN()).any();
+  return has_gaps ? reopened(problem_, std::move(bracket)) : bracket;
+}
+
+Bracket Adjustment::mean(const Arm& arm) {
+  const Flags group = rows_of(problem_, arm);
+  const UnitOutcomes units(problem_, arm.value);
+  if (arm.among == arm.value) {
+    return averaged(problem_, units, group);
   }
-  // A tail that holds less than one observation is unseen, and may reach the limit.
-  const Values seen =
-      (tail * cells.spread(cells.totals(exposed.select(view(sample.counts), 0)))).min(1);
-  return seen * quantiles + (1 - seen) * limit;
+  const Weighting weighting = weigh(group, arm.among ? propensity_(group) : Chances(), arm);
+  const bool is_discrete = problem_.variable(problem_.treatment).is_discrete();
+  Values predicted;
+  const auto end = [&](const Regressor::Fitted& fit, double fill, const ByRow& worst) {
+    predicted =
+        with_treatment_.predict(fit, Setting{.variable = problem_.treatment, .value = arm.value});
+    // A window's rows did not take the value itself.
+    const ByRow at_own = is_discrete ? ByRow(std::cref(predicted)) : with_treatment_.predictor(fit);
+    const ByRow outcome = filled_outcome(problem_, fill);
+    Estimate estimate =
+        total(weighting, {.modelled = std::cref(predicted),
+                          .residual = [&](Eigen::Index row) { return outcome(row) - at_own(row); },
+                          .worst = worst});
+    const ByRow drift = [&](Eigen::Index row) { return at_own(row) - predicted[row]; };
+    estimate.unseen =
+        std::hypot(estimate.unseen, unchecked_bend(problem_, arm.value, weighting.leverage, drift));
+    return estimate;
+  };
+  const Interval limits = finite_limits(problem_);
+  Bracket bracket = point(end(outcome_fits_.front(), limits.low, units.lows()));
+  const Terms upper{.modelled = std::cref(predicted), .residual = {}, .worst = units.highs()};
+  if (outcome_fits_.size() > 1 || !std::isfinite(bracket.low.value)) {
+    bracket.high = end(outcome_fits_.back(), limits.high, units.highs());
+  } else {
+    bracket.high = bracket.low + mean_by_row(*problem_.sample, [&](Eigen::Index row) {
+                     return weighting.lack.open[row] ? units.high(row) - units.low(row) : 0;
+                   });
+    bracket.high.optimism = strays_shift(weighting, upper);
+  }
+  bracket = with_gaps(weighting, std::move(bracket));
+  const Estimate size = share_of(*problem_.sample, group);
+  return {.low = bracket.low / size, .high = bracket.high / size};
+}
+
+Estimate Adjustment::confounded_end(const Weighting& weighting, const Arm& arm, double factor,
+                                    double sign, const Values& fitted,
+                                    const Eigen::ArrayXf& spreads) const {
+  const Sample& sample = *problem_.sample;
+  const Interval limits = finite_limits(problem_);
+  const double origin = sign > 0 ? limits.low : limits.high;
+  const double unit = sign * std::max(limits.width(), 1e-300);
+  const auto raised = [origin, unit](double value) { return (value - origin) / unit; };
+  const std::vector<double>& seen = problem_.variable(problem_.outcome).values;
+  const auto outcome = [&](Eigen::Index row) {
+    return std::isnan(seen[row]) ? 1 : raised(seen[row]);
+  };
+  const Upward upward{
+      .outcome = [&](Eigen::Index row) { return weighting.exposed[row] ? outcome(row) : absent; },
+      .fitted = [&](Eigen::Index row) { return raised(fitted[row]); },
+      .spreads = spreads};
+  const double tail = 1 / (factor + 1);
+  const ByRow cut = upper_quantiles(sample, propensity_.regressor(), upward, tail);
+  const ByRow excess = [&](Eigen::Index row) {
+    return weighting.exposed[row] ? std::max(outcome(row) - cut(row), 0.0) / tail : absent;
+  };
+  const ByRow expected = mean_excess(sample, propensity_.regressor(), excess, spreads);
+  const double pull = 1 - (1 / factor);
+  const UnitOutcomes units(problem_, arm.value);
+  const Terms terms{
+      .modelled =
+          [&](Eigen::Index row) {
+            return (raised(fitted[row]) / factor) + (pull * (cut(row) + expected(row)));
+          },
+      .residual =
+          [&](Eigen::Index row) {
+            return ((outcome(row) - raised(fitted[row])) / factor) +
+                   (pull * (excess(row) - expected(row)));
+          },
+      .worst =
+          [&](Eigen::Index row) { return raised(sign > 0 ? units.high(row) : units.low(row)); }};
+  Estimate estimate = unit * total(weighting, terms, arm.among ? ByRow() : outcome);
+  estimate.unseen = weighting.unseen;
+  return exactly(origin) + estimate / share_of(sample, rows_of(problem_, arm));
 }
 
 Bracket Adjustment::mean(const Arm& arm, double factor) {
   if (factor == 1 || arm.among == arm.value) {
     return mean(arm);
   }
-  const Sample& sample = *problem_.sample;
   const Flags others = view(problem_.variable(problem_.treatment).values) != arm.value;
-  const Weighting weighting = weigh(others, 1 - propensity(arm.value, !others), arm);
-  const UnitBounds units = unit_outcomes(problem_, arm.value);
+  const Weighting weighting = weigh(others, propensity_(!others).complement(), arm);
   const Interval limits = finite_limits(problem_);
-  const double tail = 1 / (factor + 1);
-  // The upper bound for the outcome times `sign`.
-  const auto upper_bound = [&](double sign, double limit, const Values& fitted, const Values& own) {
-    const Values outcome = sign * filled_outcome(problem_, limit);
-    const Values cut =
-        upper_quantiles(outcome, sign * fitted, weighting.exposed, tail, sign * limit);
-    const Values excess = weighting.exposed.select((outcome - cut).max(0) / tail, 0);
-    const Values mean_excess = on_covariates_(weighting.exposed.select(excess, absent));
-    const double pull = 1 - (1 / factor);
-    const Values target = outcome / factor + pull * (cut + excess);
-    const Values predicted = sign * fitted / factor + pull * (cut + mean_excess);
-    const Estimate unexposed = total(weighting, target, predicted, predicted, sign * own);
-    return arm.among ? unexposed / mean_of(sample, rows_of(problem_, arm).cast<double>())
-                     : unexposed + mean_of(sample, others.select(0, outcome));
+  Values fitted;
+  Eigen::ArrayXf spreads;
+  const auto use = [&](const Regressor::Fitted& fit, double fill) {
+    fitted =
+        with_treatment_.predict(fit, Setting{.variable = problem_.treatment, .value = arm.value});
+    const ByRow outcome = filled_outcome(problem_, fill);
+    if (!uses_cells() && !has_two_values(problem_)) {
+      spreads = propensity_.regressor().spreads([&](Eigen::Index row) {
+        return others[row] ? absent : (outcome(row) - fitted[row]) / limits.width();
+      });
+    }
   };
-  const Setting setting{.variable = problem_.treatment, .value = arm.value};
-  const auto predict = [&](const auto& fit) { return with_treatment_.predict(fit, setting); };
-  return {.low = -1 * upper_bound(-1, limits.low, predict(outcome_fits_.front()), units.low),
-          .high = upper_bound(1, limits.high, predict(outcome_fits_.back()), units.high)};
+  use(outcome_fits_.front(), limits.low);
+  Bracket bracket = point(confounded_end(weighting, arm, factor, -1, fitted, spreads));
+  if (outcome_fits_.size() > 1) {
+    use(outcome_fits_.back(), limits.high);
+  }
+  bracket.high = confounded_end(weighting, arm, factor, 1, fitted, spreads);
+  return with_gaps(weighting, std::move(bracket));
 }
 
 }  // namespace acebound::estimate

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "estimate/arms.h"
-#include "estimate/regressor.h"
+#include "estimate/exposure.h"
+#include "estimate/propensity.h"
 
 namespace acebound::estimate {
 
@@ -20,37 +21,41 @@ class Adjustment {
   [[nodiscard]] Bracket mean(const Arm& arm, double factor);
 
   [[nodiscard]] const Overlap& overlap() const { return overlap_; }
-  [[nodiscard]] bool uses_cells() const { return on_covariates_.uses_cells(); }
+  [[nodiscard]] bool uses_cells() const { return propensity_.regressor().uses_cells(); }
 
  private:
   /// How the rows that took a value stand in for a group.
   struct Weighting {
-    double value = 0;
     Flags group;
     Flags exposed;
-    Flags open;       ///< where the covariates rule the value out
+    Lack lack;        ///< within the group
     Values leverage;  ///< the weight of each row's residual
     double unseen = 0;
-    bool opens = false;
   };
 
-  [[nodiscard]] Values propensity(double value, const Flags& exposed);
-  [[nodiscard]] Weighting weigh(Flags group, const Values& group_chance, const Arm& arm);
-  /// The group's total of `target`, as a share of the population.
-  [[nodiscard]] Estimate total(const Weighting& weighting, const Values& target,
-                               const Values& fitted, const Values& predicted,
-                               const Values& fallback) const;
-  /// The upper `tail` quantile of `outcome` given the covariates, among the exposed.
-  [[nodiscard]] Values upper_quantiles(const Values& outcome, const Values& fitted,
-                                       const Flags& exposed, double tail, double limit) const;
+  /// What one end of an arm's bracket averages.
+  struct Terms {
+    ByRow modelled;  ///< in the group
+    ByRow residual;  ///< among the exposed
+    ByRow worst;     ///< in place of `modelled`, where a row has no counterpart
+  };
+
+  [[nodiscard]] Weighting weigh(Flags group, const Chances& group_chance, const Arm& arm);
+  /// The group's total as a share of the population, plus that of `outside` in the other rows.
+  [[nodiscard]] Estimate total(const Weighting& weighting, const Terms& terms,
+                               const ByRow& outside = {}) const;
+  [[nodiscard]] double strays_shift(const Weighting& weighting, const Terms& terms) const;
+  [[nodiscard]] Bracket with_gaps(const Weighting& weighting, Bracket bracket) const;
+  /// The arm's upper bound under limited confounding, or its lower one if `sign` is -1.
+  [[nodiscard]] Estimate confounded_end(const Weighting& weighting, const Arm& arm, double factor,
+                                        double sign, const Values& fitted,
+                                        const Eigen::ArrayXf& spreads) const;
 
   const Problem& problem_;
-  Regressor on_covariates_;
+  Exposures exposures_;
+  Propensity propensity_;
   Regressor with_treatment_;
-  /// Fits of the outcome with its gaps at the lower limit, and at the upper if it has gaps.
   std::vector<Regressor::Fitted> outcome_fits_;
-  std::vector<Values> fitted_outcomes_;
-  std::optional<Values> second_level_chance_;
   Overlap overlap_;
 };
 

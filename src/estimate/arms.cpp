@@ -1,5 +1,6 @@
 #include "estimate/arms.h"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -35,9 +36,23 @@ Flags rows_of(const Problem& problem, const Arm& arm) {
   return rows;
 }
 
-Values filled_outcome(const Problem& problem, double fill) {
-  const auto outcome = view(problem.variable(problem.outcome).values);
-  return outcome.isNaN().select(fill, outcome);
+Flags rows_in(const Problem& problem, const Query& query) {
+  Flags rows = rows_of(problem, {});
+  if (query.subgroup) {
+    std::ranges::copy(query.subgroup->has_row, rows.begin());
+  }
+  return rows;
+}
+
+ByRow filled_outcome(const Problem& problem, double fill) {
+  return [values = problem.variable(problem.outcome).values.data(), fill](Eigen::Index row) {
+    return std::isnan(values[row]) ? fill : values[row];
+  };
+}
+
+double outcome_spread(const Problem& problem) {
+  return deviation(*problem.sample, view(problem.variable(problem.outcome).values),
+                   finite_limits(problem).low);
 }
 
 Interval finite_limits(const Problem& problem) {
@@ -69,16 +84,18 @@ Arms with_binary_groups(const Problem& problem, Arms whole) {
     const Sample& sample = *problem.sample;
     const Flags group = rows_of(problem, arm);
     const Interval limits = problem.limits(problem.outcome);
-    const Values low = filled_outcome(problem, limits.low);
-    const Values high = filled_outcome(problem, limits.high);
+    const ByRow low = filled_outcome(problem, limits.low);
+    const ByRow high = filled_outcome(problem, limits.high);
     if (*arm.among == arm.value) {
       return {.low = mean_among(sample, low, group), .high = mean_among(sample, high, group)};
     }
     // Everyone outside the group took the value, and shows its outcome.
+    const auto outside = [&](const ByRow& outcome) {
+      return mean_by_row(sample, [&](Eigen::Index row) { return group[row] ? 0 : outcome(row); });
+    };
     const Bracket inside = whole({.value = arm.value, .among = {}}) -
-                           Bracket{.low = mean_of(sample, group.select(0, low)),
-                                   .high = mean_of(sample, group.select(0, high))};
-    const Estimate size = mean_of(sample, group.cast<double>());
+                           Bracket{.low = outside(low), .high = outside(high)};
+    const Estimate size = share_of(sample, group);
     return {.low = inside.low / size, .high = inside.high / size};
   };
 }

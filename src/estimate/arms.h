@@ -22,8 +22,12 @@ using Arms = std::function<Bracket(const Arm&)>;
 
 /// The rows that an arm averages over. Throws a `data` error if there are none.
 [[nodiscard]] Flags rows_of(const Problem& problem, const Arm& arm);
+/// The rows in the query's subgroup; all if it has none.
+[[nodiscard]] Flags rows_in(const Problem& problem, const Query& query);
 /// The outcome with `fill` in its gaps.
-[[nodiscard]] Values filled_outcome(const Problem& problem, double fill);
+[[nodiscard]] ByRow filled_outcome(const Problem& problem, double fill);
+/// Its standard deviation, with the gaps at its lower limit.
+[[nodiscard]] double outcome_spread(const Problem& problem);
 /// The outcome's limits, with the observed end in place of an infinite one.
 [[nodiscard]] Interval finite_limits(const Problem& problem);
 /// Makes each end infinite whose limit is, for a bracket that rests on `finite_limits`.

@@ -48,12 +48,13 @@ Estimate weighted_mean(const Problem& problem, const Eigen::MatrixXd& design, co
 /// given the covariates.
 class GeneralisedScore {
  public:
-  GeneralisedScore(const Problem& problem, const Eigen::MatrixXd& design)
+  GeneralisedScore(const Problem& problem, const VariableSet& covariates,
+                   const Eigen::MatrixXd& design)
       : problem_(problem),
         design_(design),
         coding_(*problem.sample, problem.treatment),
         taken_(coding_.columns()),
-        noise_(residuals(*problem.sample, design, taken_.matrix())),
+        noise_(Controls(*problem.sample, covariates).residuals(taken_.matrix())),
         spread_(std::max(deviation(*problem.sample, noise_), 1e-9)) {}
 
   /// The score's own sampling error enters through a numerical derivative.
@@ -74,7 +75,7 @@ class GeneralisedScore {
     rates = inverse(moments(sample, design_, design_)) * rates;
     const Values scores = (design_ * rates).array() * noise_ +
                           rate(0 * centre, spread_) * (noise_ / spread_).square() / 2;
-    return result + Estimate{.value = 0, .scores = scores};
+    return result + with_scores(sample, 0, std::cref(scores));
   }
 
  private:
@@ -170,7 +171,7 @@ std::vector<Baseline> baselines(const Problem& problem, const Query& query, Cont
   const Eigen::MatrixXd design = design_of(*part.sample, covariates);
   const Variable& taken = part.variable(treatment);
   if (!taken.is_discrete()) {
-    const GeneralisedScore score(part, design);
+    const GeneralisedScore score(part, covariates, design);
     append(
         all, "propensity",
         unconfounded + ", a normal linear treatment, and an outcome quadratic in it and its score",

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <unordered_map>
 #include <utility>
 
 #include "estimate/arms.h"
@@ -33,28 +34,40 @@ Cells numbered(const std::vector<std::int64_t>& keys) {
   return cells;
 }
 
-Values clusters_in(const Sample& sample, const Cells& cells, const Values& leverage) {
-  std::vector<std::pair<int, int>> pairs;
-  for (Eigen::Index row = 0; row < leverage.size(); ++row) {
-    if (leverage[row] != 0) {
-      pairs.emplace_back(cells.of_row[row], sample.clusters[row]);
+/// For each cell, the clusters in which `values` are not all 0, and the sum of the squares of their
+/// weighted totals.
+std::pair<Values, Values> by_cluster(const Sample& sample, const Cells& cells,
+                                     const ByRow& values) {
+  std::unordered_map<std::int64_t, double> totals;
+  for (Eigen::Index row = 0; row < std::ssize(sample.clusters); ++row) {
+    if (const double value = values(row); value != 0) {
+      totals[(std::int64_t{sample.clusters[row]} * cells.count) + cells.of(row)] +=
+          sample.weights[row] * value;
     }
   }
-  std::ranges::sort(pairs);
-  pairs.erase(std::unique(pairs.begin(), pairs.end()), pairs.end());
   Values clusters = Values::Zero(cells.count);
-  for (const auto& pair : pairs) {
-    clusters[pair.first] += 1;
+  Values squares = clusters;
+  for (const auto& [key, total] : totals) {
+    clusters[key % cells.count] += 1;
+    squares[key % cells.count] += total * total;
   }
-  return clusters;
+  return {clusters, squares};
 }
 
 }  // namespace
 
-Values Cells::totals(const Values& values) const {
+Values Cells::totals(const ValuesRef& values) const {
   Values sums = Values::Zero(count);
   for (Eigen::Index row = 0; row < values.size(); ++row) {
-    sums[of_row[row]] += values[row];
+    sums[of(row)] += values[row];
+  }
+  return sums;
+}
+
+Values Cells::weighted_totals(const Sample& sample, const ByRow& values) const {
+  Values sums = Values::Zero(count);
+  for (Eigen::Index row = 0; row < std::ssize(sample.weights); ++row) {
+    sums[of(row)] += sample.weights[row] * values(row);
   }
   return sums;
 }
@@ -101,46 +114,71 @@ Cells ordered_cells(const Sample& sample, int variable, int bins) {
   if (column.is_discrete()) {
     return cells_of(sample, {variable});
   }
-  std::vector<std::pair<double, int>> sorted;
-  sorted.reserve(sample.rows());
-  for (int row = 0; row < std::ssize(column.values); ++row) {
-    sorted.emplace_back(column.values[row], row);
-  }
-  std::ranges::sort(sorted);
-  std::vector<std::int64_t> keys(sample.rows());
-  double below = 0;
-  std::int64_t bin = 0;
-  for (std::size_t rank = 0; rank < sorted.size(); ++rank) {
-    if (rank > 0 && sorted[rank].first > sorted[rank - 1].first) {
-      bin = std::min<std::int64_t>(static_cast<std::int64_t>(below * bins), bins - 1);
+  const Tally tally = tally_of(sample, view(column.values));
+  std::vector<double> tops;
+  for (int bin = 1; bin < bins; ++bin) {
+    const double top = quantile(tally, static_cast<double>(bin) / bins);
+    if ((tops.empty() || top > tops.back()) && top < tally.back().first) {
+      tops.push_back(top);
     }
-    keys[sorted[rank].second] = bin;
-    below += sample.weights[sorted[rank].second];
   }
-  return numbered(keys);
+  Cells cells{.of_row = std::vector<int>(sample.rows()),
+              .count = static_cast<int>(tops.size()) + 1};
+  std::ranges::transform(column.values, cells.of_row.begin(), [&](double value) {
+    return static_cast<int>(std::ranges::count_if(tops, [&](double top) { return top < value; }));
+  });
+  return cells;
 }
 
-double unseen_error(const Problem& problem, const Cells& cells, const Values& leverage) {
+Values cell_errors(const Sample& sample, const Cells& cells, const ByRow& values) {
+  if (!sample.clusters.empty()) {
+    const double clusters = independent_units(sample);
+    return (by_cluster(sample, cells, values).second * clusters / std::max(clusters - 1, 1.0))
+        .sqrt();
+  }
+  const ByRow square = [&](Eigen::Index row) {
+    const double value = values(row);
+    return value * value * sample.weights[row] / sample.counts[row];
+  };
+  return cells.weighted_totals(sample, square).sqrt();
+}
+
+Values unseen_errors(const Problem& problem, const Cells& cells, const ByRow& leverage) {
   const Sample& sample = *problem.sample;
-  const Interval limits = finite_limits(problem);
-  const double spread = deviation(sample, filled_outcome(problem, limits.low));
-  const Values weights = view(sample.weights) * leverage;
-  const Values sizes = cells.totals((leverage != 0).select(view(sample.counts), 0));
-  const Values squares = cells.totals(weights.square() / view(sample.counts));
+  Values sizes = Values::Zero(cells.count);
+  Values totals = sizes;
+  Values squares = sizes;
+  for (Eigen::Index row = 0; row < std::ssize(sample.weights); ++row) {
+    if (const double weight = sample.weights[row] * leverage(row); weight != 0) {
+      sizes[cells.of(row)] += sample.counts[row];
+      totals[cells.of(row)] += weight;
+      squares[cells.of(row)] += weight * weight / sample.counts[row];
+    }
+  }
   // As if each cell had a few more observations: at the two limits if the outcome is discrete,
   // which for no events in n trials gives about the rule of three.
+  const double spread = outcome_spread(problem);
   const auto outcome = view(problem.variable(problem.outcome).values);
   const bool is_discrete =
       problem.variable(problem.outcome).is_discrete() || (outcome == outcome[0]).all();
   const double extra = is_discrete ? 8 : 2;
-  double error = (is_discrete ? limits.width() / 2 : spread) *
-                 std::sqrt((squares * extra / sizes.max(extra)).sum());
+  Values errors = (is_discrete ? finite_limits(problem).width() / 2 : spread) *
+                  (squares * extra / sizes.max(extra)).sqrt();
   if (!sample.clusters.empty()) {
-    const Values clusters = clusters_in(sample, cells, leverage).max(1);
-    error = std::hypot(
-        error, spread * std::sqrt((cells.totals(weights).square() / clusters.cube()).sum()));
+    const Values clusters = by_cluster(sample, cells, leverage).first.max(1);
+    errors = errors.binaryExpr(spread * totals / clusters.cube().sqrt(),
+                               [](double left, double right) { return std::hypot(left, right); });
   }
-  return error;
+  return errors;
+}
+
+double unseen_error(const Problem& problem, const Cells& cells, const ValuesRef& leverage) {
+  return unseen_errors(problem, cells, std::cref(leverage)).matrix().stableNorm();
+}
+
+double unseen_error_among(const Problem& problem, const Flags& rows) {
+  const double rate = 1 / share(*problem.sample, rows);
+  return unseen_errors(problem, {}, [&](Eigen::Index row) { return rows[row] ? rate : 0; })[0];
 }
 
 }  // namespace acebound::estimate

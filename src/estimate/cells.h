@@ -9,11 +9,14 @@ namespace acebound::estimate {
 
 /// A partition of the rows.
 struct Cells {
-  std::vector<int> of_row;
+  std::vector<int> of_row;  ///< may be empty if there is one cell, though not for `spread`
   int count = 1;
 
+  [[nodiscard]] int of(Eigen::Index row) const { return count == 1 ? 0 : of_row[row]; }
   /// Each cell's sum of `values`.
-  [[nodiscard]] Values totals(const Values& values) const;
+  [[nodiscard]] Values totals(const ValuesRef& values) const;
+  /// Each cell's sum of `values` times the rows' weights.
+  [[nodiscard]] Values weighted_totals(const Sample& sample, const ByRow& values) const;
   /// Gives each row its cell's entry.
   [[nodiscard]] Values spread(const Values& by_cell) const;
   [[nodiscard]] Flags rows(int cell) const;
@@ -25,9 +28,17 @@ struct Cells {
 /// A discrete variable's values, or at most `bins` ranges of about equal weight, ascending.
 [[nodiscard]] Cells ordered_cells(const Sample& sample, int variable, int bins);
 
-/// `Estimate::unseen` for a statistic that gives each row's outcome the weight `leverage`. A cell
-/// with few observations, or with no events yet, shows less spread than it has.
+/// The standard error of each cell's weighted total of `values`, which are centred in each.
+[[nodiscard]] Values cell_errors(const Sample& sample, const Cells& cells, const ByRow& values);
+
+/// Each cell's part of `Estimate::unseen`, for a statistic that gives each row's outcome the weight
+/// `leverage`. A cell with few observations, or with no events yet, shows less spread than it has.
+[[nodiscard]] Values unseen_errors(const Problem& problem, const Cells& cells,
+                                   const ByRow& leverage);
+/// The parts together.
 [[nodiscard]] double unseen_error(const Problem& problem, const Cells& cells,
-                                  const Values& leverage);
+                                  const ValuesRef& leverage);
+/// The same for the mean over some rows.
+[[nodiscard]] double unseen_error_among(const Problem& problem, const Flags& rows);
 
 }  // namespace acebound::estimate

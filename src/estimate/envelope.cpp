@@ -8,6 +8,7 @@
 #include "estimate/cells.h"
 #include "estimate/manski.h"
 #include "inference/sampling.h"
+#include "support/random.h"
 
 namespace acebound::estimate {
 namespace {
@@ -19,25 +20,27 @@ constexpr double clear_slack = 3;
 /// The lower envelope of one side. The upper one is that of the negated outcome.
 class LowerEnvelope {
  public:
-  LowerEnvelope(const Problem& problem, const Cells& cells, const Values& positions,
-                const Interval& slope, Values units)
-      : sample_(*problem.sample),
-        cells_(cells),
-        units_(std::move(units)),
-        shares_(cells.totals(view(sample_.weights))),
-        means_(cells.count),
-        errors_(cells.count),
-        unseen_(cells.count),
-        shifts_(cells.count, cells.count) {
-    for (int cell = 0; cell < cells.count; ++cell) {
-      const Flags rows = cells.rows(cell);
-      Estimate mean = mean_among(sample_, units_, rows);
-      mean.unseen = unseen_error(problem, cells, rows.cast<double>() / shares_[cell]);
-      means_[cell] = mean.value;
-      unseen_[cell] = mean.unseen;
-      errors_[cell] = standard_error(sample_, mean);
-      for (int source = 0; source < cells.count; ++source) {
-        const double step = positions[cell] - positions[source];
+  LowerEnvelope(const Sample& sample, const Envelope::Levels& levels, double unit,
+                const Interval& slope, ByRow lows, ByRow highs)
+      : sample_(sample),
+        cells_(levels.cells),
+        shares_(levels.shares),
+        unseen_(levels.unseen),
+        draws_(levels.draws),
+        lows_(std::move(lows)),
+        highs_(std::move(highs)),
+        means_(cells_.weighted_totals(sample_, lows_) / shares_),
+        shifts_(cells_.count, cells_.count) {
+    const ByRow centred = [&, rate = 1 / unit](Eigen::Index row) {
+      const double mean = means_[cells_.of(row)];
+      return std::isfinite(mean) ? (lows_(row) - mean) * rate : 0;
+    };
+    errors_ = unit * ((cell_errors(sample_, cells_, centred) / shares_).square() +
+                      (unseen_ / unit).square())
+                         .sqrt();
+    for (int cell = 0; cell < cells_.count; ++cell) {
+      for (int source = 0; source < cells_.count; ++source) {
+        const double step = levels.positions[cell] - levels.positions[source];
         shifts_(source, cell) = product(slope, {.low = step, .high = step}).low;
       }
     }
@@ -57,66 +60,77 @@ class LowerEnvelope {
     return worst;
   }
 
-  /// The envelope's mean over all the cells, or its value in one.
-  [[nodiscard]] Estimate mean(std::optional<int> only, bool is_cautious, double level) const {
+  /// The bound on a group's mean. Within a cell, the units outside the group take as much of the
+  /// cell's least mean as they can.
+  [[nodiscard]] Estimate mean(const Flags& group, bool is_cautious, double level) const {
+    const ByRow room = [&](Eigen::Index row) { return group[row] ? 0 : highs_(row) - lows_(row); };
+    const ByRow member = [&](Eigen::Index row) { return group[row] ? 1.0 : 0.0; };
+    Values rooms = Values::Zero(cells_.count);
     Values weights = shares_;
-    if (only) {
-      weights.setZero();
-      weights[*only] = 1;
+    if (!group.all()) {
+      rooms = cells_.weighted_totals(sample_, room) / shares_;
+      weights = (cells_.weighted_totals(sample_, member) > 0).select(shares_, 0);
     }
+    Eigen::ArrayXXd offers = (shifts_.colwise() + means_).rowwise() - rooms.transpose();
+    offers.matrix().diagonal() = means_;
+    std::vector<int> sources(cells_.count);
     Values bounds = Values::Zero(cells_.count);
-    Values uses = Values::Zero(cells_.count);
+    Values uses = bounds;
     for (int cell = 0; cell < cells_.count; ++cell) {
-      int source = 0;
-      (is_cautious ? Values(offers(cell) - 2 * errors_) : offers(cell)).maxCoeff(&source);
-      bounds[cell] = weights[cell] > 0 ? offers(cell)[source] : 0;
-      uses[source] += weights[cell];
+      (offers.col(cell) - (is_cautious ? 2 : 0) * errors_).maxCoeff(&sources[cell]);
+      bounds[cell] = weights[cell] > 0 ? offers(sources[cell], cell) : 0;
+      uses[sources[cell]] += weights[cell];
     }
-    Estimate result = exactly((weights * bounds).sum());
-    if (!std::isfinite(result.value)) {
-      return result;
+    if (!bounds.allFinite()) {
+      return exactly(-infinity);
     }
-    const Values rates = cells_.spread(uses / shares_);
-    result.scores = (rates > 0).select(rates * (units_ - cells_.spread(means_)), 0);
-    if (!only) {
-      result.scores += cells_.spread(bounds);
-    }
-    result.unseen = (uses * unseen_).matrix().stableNorm();
+    const Values rates = uses / shares_;
+    Estimate total = mean_by_row(sample_, [&](Eigen::Index row) {
+      const int cell = cells_.of(row);
+      const double lent = rates[cell] > 0 ? rates[cell] * (lows_(row) - means_[cell]) : 0;
+      if (weights[cell] == 0) {
+        return lent;
+      }
+      if (sources[cell] == cell) {
+        return lent + bounds[cell] - (group[row] ? 0 : lows_(row));
+      }
+      return lent + bounds[cell] + rooms[cell] - (group[row] ? 0 : highs_(row));
+    });
+    total.unseen = (uses * unseen_).matrix().stableNorm();
     if (errors_.allFinite()) {
-      const double plain = normal_quantile(level) * (uses * errors_).matrix().stableNorm();
-      // The bias alone is the floor, since errors from two arms partly cancel and biases do not.
-      Values errors = simulated_errors(weights, bounds);
-      std::sort(errors.begin(), errors.end());
-      const double bias = std::max(errors.mean(), 0.0);
-      // The draws are normal, but the errors were estimated.
-      const double caution =
-          student_quantile(0.975, error_degrees(sample_)) / normal_quantile(0.975);
-      result.optimism =
-          caution * std::max(errors[static_cast<int>(level * simulations)] - plain, bias);
+      total.optimism = optimism(simulated_errors(offers, weights, bounds), uses, level);
     }
-    return result;
+    return total / share_of(sample_, group);
   }
 
  private:
-  /// The bound on one cell's mean from each cell.
-  [[nodiscard]] Values offers(int cell) const { return means_ + shifts_.col(cell); }
+  /// How much more than the chosen cells' own error the choice among them adds.
+  [[nodiscard]] double optimism(Values errors, const Values& uses, double level) const {
+    const double plain = normal_quantile(level) * (uses * errors_).matrix().stableNorm();
+    const auto rank = static_cast<int>(level * simulations);
+    std::nth_element(errors.begin(), errors.begin() + rank, errors.end());
+    // The bias alone is the floor, since errors from two arms partly cancel and biases do not.
+    const double bias = std::max(errors.mean(), 0.0);
+    // The draws are normal, but the errors were estimated.
+    const double caution = student_quantile(0.975, error_degrees(sample_)) / normal_quantile(0.975);
+    return caution * std::max(errors[rank] - plain, bias);
+  }
 
   /// Draws of the envelope's error if every offer near the best were tied with it: moment
   /// selection, as in Andrews and Soares (2010).
-  [[nodiscard]] Values simulated_errors(const Values& weights, const Values& bounds) const {
-    Eigen::ArrayXXd handicaps(cells_.count, cells_.count);
-    for (int cell = 0; cell < cells_.count; ++cell) {
-      handicaps.col(cell) = (offers(cell) + clear_slack * errors_ - bounds[cell]).min(0);
-    }
-    std::mt19937_64 random(1);
-    boost::random::normal_distribution<double> normal;
+  [[nodiscard]] Values simulated_errors(const Eigen::ArrayXXd& offers, const Values& weights,
+                                        const Values& bounds) const {
     Values totals = Values::Zero(simulations);
-    Values noise(cells_.count);
-    for (double& total : totals) {
-      std::ranges::transform(errors_, noise.begin(),
-                             [&](double error) { return error * normal(random); });
-      for (int cell = 0; cell < cells_.count; ++cell) {
-        total += weights[cell] > 0 ? weights[cell] * (noise + handicaps.col(cell)).maxCoeff() : 0;
+    for (int cell = 0; cell < cells_.count; ++cell) {
+      const Values handicaps = (offers.col(cell) + clear_slack * errors_ - bounds[cell]).min(0);
+      Values best = Values::Constant(simulations, -infinity);
+      for (int source = 0; weights[cell] > 0 && source < cells_.count; ++source) {
+        if (handicaps[source] >= -8 * errors_.maxCoeff()) {
+          best = best.max(errors_[source] * draws_.col(source) + handicaps[source]);
+        }
+      }
+      if (weights[cell] > 0) {
+        totals += weights[cell] * best;
       }
     }
     return totals;
@@ -124,40 +138,51 @@ class LowerEnvelope {
 
   const Sample& sample_;
   const Cells& cells_;
-  Values units_;
-  Values shares_;
+  const Values& shares_;
+  const Values& unseen_;
+  const Eigen::ArrayXXd& draws_;
+  ByRow lows_;
+  ByRow highs_;
   Values means_;
   Values errors_;
-  Values unseen_;
   Eigen::ArrayXXd shifts_;  ///< (source, cell): the least by which the mean can rise between them
 };
 
 }  // namespace
 
-Bracket envelope(const Problem& problem, const MeanTrend& trend, const Arm& arm, double level,
-                 FitTest& test) {
+Envelope::Envelope(const Problem& problem, MeanTrend trend)
+    : problem_(problem),
+      trend_(std::move(trend)),
+      unit_(std::max(finite_limits(problem).width(), 1e-300)) {
   const Sample& sample = *problem.sample;
   const int bins = static_cast<int>(std::clamp(std::cbrt(sample.effective_size()) / 2, 2.0, 20.0));
-  const Cells cells = ordered_cells(sample, trend.variable, bins);
-  const auto weights = view(sample.weights);
-  const Values positions =
-      cells.totals(weights * view(problem.variable(trend.variable).values)) / cells.totals(weights);
-  const UnitBounds units = unit_outcomes(problem, arm.value);
-  const LowerEnvelope lower(problem, cells, positions, trend.slope, units.low);
-  const LowerEnvelope upper(problem, cells, positions,
-                            {.low = -trend.slope.high, .high = -trend.slope.low}, -units.high);
-  note_strain(test, sample, lower.overshoot(upper), 2.0 * cells.count * (cells.count - 1),
-              trend.name + ": the bounds on the mean of " + problem.variable(problem.outcome).name +
-                  " from different values of " + problem.variable(trend.variable).name +
-                  " must meet");
-  std::optional<int> only;
-  if (arm.among) {
-    Eigen::Index row = 0;
-    rows_of(problem, arm).maxCoeff(&row);
-    only = cells.of_row[row];
-  }
-  return {.low = lower.mean(only, trend.is_cautious, level),
-          .high = -1 * upper.mean(only, trend.is_cautious, level)};
+  auto& [cells, shares, unseen, positions, draws] = levels_;
+  cells = ordered_cells(sample, trend_.variable, bins);
+  shares = cells.totals(view(sample.weights));
+  unseen = unseen_errors(problem, cells, [](Eigen::Index) { return 1.0; }) / shares;
+  positions =
+      cells.weighted_totals(sample, view(problem.variable(trend_.variable).values)) / shares;
+  std::mt19937_64 random(fold_seed);
+  boost::random::normal_distribution<double> normal;
+  draws.resize(simulations, cells.count);
+  std::generate_n(draws.data(), draws.size(), [&] { return normal(random); });
+}
+
+Bracket Envelope::mean(const Arm& arm, const Flags& subgroup, double level, FitTest& test) const {
+  const Sample& sample = *problem_.sample;
+  const UnitOutcomes units(problem_, arm.value);
+  const LowerEnvelope lower(sample, levels_, unit_, trend_.slope, units.lows(), units.highs());
+  const LowerEnvelope upper(
+      sample, levels_, unit_, {.low = -trend_.slope.high, .high = -trend_.slope.low},
+      [&](Eigen::Index row) { return -units.high(row); },
+      [&](Eigen::Index row) { return -units.low(row); });
+  note_strain(
+      test, sample, lower.overshoot(upper), 2.0 * levels_.cells.count * (levels_.cells.count - 1),
+      trend_.name + ": the bounds on the mean of " + problem_.variable(problem_.outcome).name +
+          " from different values of " + problem_.variable(trend_.variable).name + " must meet");
+  const Flags group = subgroup && rows_of(problem_, arm);
+  return {.low = lower.mean(group, trend_.is_cautious, level),
+          .high = -1 * upper.mean(group, trend_.is_cautious, level)};
 }
 
 }  // namespace acebound::estimate

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "estimate/arms.h"
+#include "estimate/cells.h"
 
 namespace acebound::estimate {
 
@@ -16,9 +17,30 @@ struct MeanTrend {
   bool is_cautious = false;
 };
 
-/// The intersection bounds of Manski and Pepper (2000). A contradiction is recorded in `test`.
-/// `arm.among` needs the trend to be in the treatment.
-[[nodiscard]] Bracket envelope(const Problem& problem, const MeanTrend& trend, const Arm& arm,
-                               double level, FitTest& test);
+/// The intersection bounds of Manski and Pepper (2000).
+class Envelope {
+ public:
+  /// The trend's variable in cells, and what all arms share.
+  struct Levels {
+    Cells cells;
+    Values shares;
+    Values unseen;
+    Values positions;
+    Eigen::ArrayXXd draws;  ///< standard normal: a row for each simulation, a column for each cell
+  };
+
+  /// The trend holds in all of the problem's rows. The problem must outlive it.
+  Envelope(const Problem& problem, MeanTrend trend);
+
+  /// For the arm's units within `subgroup`. A contradiction is recorded in `test`.
+  [[nodiscard]] Bracket mean(const Arm& arm, const Flags& subgroup, double level,
+                             FitTest& test) const;
+
+ private:
+  const Problem& problem_;
+  MeanTrend trend_;
+  Levels levels_;
+  double unit_;  ///< of the outcome
+};
 
 }  // namespace acebound::estimate

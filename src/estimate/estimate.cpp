@@ -6,14 +6,12 @@
 #include <numeric>
 #include <utility>
 
-#include "estimate/cells.h"
 #include "inference/sampling.h"
 
 namespace acebound::estimate {
 namespace {
 
-/// Past this the reference laws no longer change, and Boost's series slow down.
-constexpr double most_degrees = 1e6;
+constexpr Eigen::Index most_tallied = 50000;
 
 /// `value`, moving with `left` and `right` at these rates.
 Estimate linearised(double value, double left_rate, const Estimate& left, double right_rate,
@@ -23,51 +21,49 @@ Estimate linearised(double value, double left_rate, const Estimate& left, double
     return result;
   }
   for (const auto& [rate, part] : {std::pair(left_rate, &left), std::pair(right_rate, &right)}) {
-    if (result.scores.size() == 0) {
-      result.scores = rate * part->scores;
-    } else if (part->scores.size() > 0) {
-      result.scores += rate * part->scores;
-    }
+    result.scores.add(rate, part->scores);
     result.unseen = std::hypot(result.unseen, rate * part->unseen);
     result.optimism += rate == 0 ? 0 : std::abs(rate) * part->optimism;
   }
   return result;
 }
 
-/// Satterthwaite's degrees of freedom, which are few if a few observations or clusters carry the
-/// variance: a rare treatment, or uneven weights.
-double degrees_of(const Sample& sample, const Estimate& estimate, double error) {
-  if (estimate.scores.size() == 0 || !std::isnormal(error)) {
-    return most_degrees;
+template <typename Column>
+Estimate mean_of_column(const Sample& sample, const Column& values) {
+  const Eigen::Index rows = std::ssize(sample.weights);
+  double mean = 0;
+  Interval span{.low = infinity, .high = -infinity};
+  for (Eigen::Index row = 0; row < rows; ++row) {
+    const double value = values(row);
+    mean += sample.weights[row] * value;
+    span = span.joined({.low = value, .high = value});
   }
-  Values parts =
-      view(sample.weights) * (estimate.scores - average(sample, estimate.scores)) / error;
-  Values counts = view(sample.counts);
-  if (!sample.clusters.empty()) {
-    parts = Cells{.of_row = sample.clusters, .count = std::ranges::max(sample.clusters) + 1}.totals(
-        parts);
-    counts = Values::Ones(parts.size());
+  if (!std::isfinite(mean) || span.width() == 0) {
+    return exactly(std::isfinite(mean) ? span.low : mean);
   }
-  const Values squares = parts.square() / counts;
-  const double carriers = std::pow(squares.sum(), 2) / (squares.square() / counts).sum();
-  const double seen = 1 - std::pow(estimate.unseen / error, 2);
-  const double degrees = std::max((2 * carriers) - 2, 2.0) / (seen * seen);
-  return degrees < most_degrees ? degrees : most_degrees;
+  const double unit = std::max(span.high - mean, mean - span.low);
+  Eigen::ArrayXf column(rows);
+  for (Eigen::Index row = 0; row < rows; ++row) {
+    column[row] = static_cast<float>((values(row) - mean) / unit);
+  }
+  return {.value = mean, .scores = Scores(unit, std::move(column))};
 }
 
-/// Between the two-sided and the one-sided value, as the bounds move apart. The width is first
-/// shrunk, as Stoye (2009) shows it must be when it is estimated.
-double critical_value(const Sample& sample, const Estimate& end, double width, double error,
-                      double level) {
+/// The standard errors to add to an upper bound: between the two-sided and the one-sided value, as
+/// the bounds move apart. The width is first shrunk, as Stoye (2009) shows it must be when it is
+/// estimated.
+double critical_value(double units, const Noise& end, double width, double error, double level) {
   const double apart = width > 2 * error ? (width / error) - 2 : 0;
   double beyond = (1 - level) / 2;
   for (int iteration = 0; apart > 0 && iteration < 8; ++iteration) {
     const double far_side = apart > 8 ? 0 : normal_upper_tail(apart - normal_quantile(beyond));
     beyond = std::min((1 - level) - far_side, 0.499);
   }
-  return std::max(
-      std::sqrt(critical_square(sample, 1, 1 - (2 * beyond))),
-      student_quantile(1 - beyond, degrees_of(sample, end, standard_error(sample, end))));
+  const double plain = std::sqrt(critical_square(units, 1, 1 - (2 * beyond)));
+  // A sample that misses a long tail is low and looks precise (Cornish and Fisher's first term).
+  const double lean =
+      std::max(end.skewness, 0.0) * ((2 * std::pow(normal_quantile(beyond), 2)) + 1) / 6;
+  return std::max(plain, student_quantile(1 - beyond, end.degrees)) + lean;
 }
 
 double margin(double critical, double error) { return error == 0 ? 0 : critical * error; }
@@ -129,59 +125,114 @@ Eigen::Map<const Values> view(const std::vector<double>& values) {
   return {values.data(), std::ssize(values)};
 }
 
-double average(const Sample& sample, const Values& values) {
+double average(const Sample& sample, const ValuesRef& values) {
   return (view(sample.weights) * values).sum();
 }
 
 double share(const Sample& sample, const Flags& rows) {
-  return rows.select(view(sample.weights), 0).sum();
+  return (rows.cast<double>() * view(sample.weights)).sum();
+}
+
+std::vector<int> flagged(const Flags& rows) {
+  std::vector<int> found(rows.count() + 1);
+  std::size_t next = 0;
+  for (int row = 0; row < rows.size(); ++row) {
+    found[next] = row;
+    next += rows[row] ? 1 : 0;
+  }
+  found.pop_back();
+  return found;
 }
 
 double count(const Sample& sample, const Flags& rows) {
-  return rows.select(view(sample.counts), 0).sum();
+  return (rows.cast<double>() * view(sample.counts)).sum();
 }
 
-double deviation(const Sample& sample, const Values& values) {
-  const Values centred = values - average(sample, values);
-  const double size = centred.abs().maxCoeff();
-  return size > 0 ? size * std::sqrt(average(sample, (centred / size).square())) : 0;
+double deviation(const Sample& sample, const ValuesRef& values, double fill) {
+  const auto filled =
+      values.unaryExpr([fill](double value) { return std::isnan(value) ? fill : value; });
+  const double mean = (view(sample.weights) * filled).sum();
+  const double size = (filled - mean).abs().maxCoeff();
+  return size > 0
+             ? size * std::sqrt((view(sample.weights) * ((filled - mean) / size).square()).sum())
+             : 0;
 }
 
-double quantile(const Sample& sample, const Values& values, double probability) {
-  std::vector<std::pair<double, double>> sorted;
+Tally tally_of(const Sample& sample, const ByRow& values) {
+  const Eigen::Index rows = std::ssize(sample.weights);
+  Eigen::Index known = 0;
   double total = 0;
-  for (Eigen::Index row = 0; row < values.size(); ++row) {
-    if (!std::isnan(values[row])) {
-      sorted.emplace_back(values[row], sample.weights[row]);
+  for (Eigen::Index row = 0; rows > most_tallied && row < rows; ++row) {
+    if (!std::isnan(values(row))) {
+      known += 1;
       total += sample.weights[row];
     }
   }
-  std::ranges::sort(sorted);
-  double below = 0;
+  const double step = known > most_tallied ? total / most_tallied : 0;
+  Tally sorted;
+  double due = step / 2;
+  for (Eigen::Index row = 0; row < rows; ++row) {
+    const double value = values(row);
+    due += std::isnan(value) ? 0 : sample.weights[row];
+    if (due >= step && !std::isnan(value)) {
+      sorted.emplace_back(value, step > 0 ? step * std::floor(due / step) : due);
+      due -= sorted.back().second;
+    }
+  }
+  std::ranges::sort(sorted, {}, &Tally::value_type::first);
+  Tally tally;
   for (const auto& [value, weight] : sorted) {
-    below += weight;
-    if (below >= probability * total) {
+    if (tally.empty() || value > tally.back().first) {
+      tally.emplace_back(value, 0);
+    }
+    tally.back().second += weight;
+  }
+  return tally;
+}
+
+double quantile(const Tally& tally, double probability) {
+  double due = 0;
+  for (const auto& entry : tally) {
+    due += probability * entry.second;
+  }
+  // Equal weights often meet the probability exactly, and rounding must not decide.
+  due *= 1 - 1e-10;
+  for (const auto& [value, weight] : tally) {
+    due -= weight;
+    if (due <= 0) {
       return value;
     }
   }
-  return sorted.empty() ? 0 : sorted.back().first;
+  return tally.empty() ? 0 : tally.back().first;
 }
 
 Estimate exactly(double value) { return {.value = value, .scores = {}}; }
 
-Estimate mean_of(const Sample& sample, const Values& values) {
-  if ((values == values[0]).all()) {
-    return exactly(values[0]);
-  }
-  const double mean = average(sample, values);
-  return std::isfinite(mean) ? Estimate{.value = mean, .scores = values} : exactly(mean);
+Estimate mean_of(const Sample& sample, const ValuesRef& values) {
+  return mean_of_column(sample, values);
 }
 
-Estimate mean_among(const Sample& sample, const Values& values, const Flags& rows) {
+Estimate mean_by_row(const Sample& sample, const ByRow& values) {
+  return mean_of_column(sample, values);
+}
+
+Estimate share_of(const Sample& sample, const Flags& rows) {
+  return rows.all() ? exactly(1) : mean_of_column(sample, rows.cast<double>());
+}
+
+Estimate mean_among(const Sample& sample, const ByRow& values, const Flags& rows) {
   if (rows.all()) {
-    return mean_of(sample, values);
+    return mean_of_column(sample, values);
   }
-  return mean_of(sample, rows.select(values, 0)) / mean_of(sample, rows.cast<double>());
+  // Measuring from one of the values keeps a large offset out of the scores.
+  const double origin = values(std::ranges::find(rows, true) - rows.begin());
+  const double finite = std::isfinite(origin) ? origin : 0;
+  const auto own = [&](Eigen::Index row) { return rows[row] ? values(row) - finite : 0; };
+  return exactly(finite) + mean_of_column(sample, own) / share_of(sample, rows);
+}
+
+Estimate with_scores(const Sample& sample, double value, const ByRow& scores) {
+  return {.value = value, .scores = mean_of_column(sample, scores).scores};
 }
 
 Estimate operator+(const Estimate& left, const Estimate& right) {
@@ -205,27 +256,35 @@ Estimate operator/(const Estimate& left, const Estimate& right) {
   return linearised(ratio, 1 / right.value, left, -ratio / right.value, right);
 }
 
+Noise noise_of(const Sample& sample, const Estimate& estimate) {
+  if (estimate.scores.empty()) {
+    return {.error = estimate.unseen};
+  }
+  const Noise seen = estimate.scores.noise(sample);
+  // Counting the units costs a pass over the rows, which many carriers make needless.
+  if ((seen.degrees < 10 || seen.degrees == most_degrees) && independent_units(sample) < 1.5) {
+    return {.error = infinity};
+  }
+  const double error = std::hypot(seen.error, estimate.unseen);
+  if (!std::isnormal(seen.error) || !std::isfinite(error)) {
+    return {.error = error};
+  }
+  const double part = seen.error / error;
+  return {.error = error,
+          .degrees = std::min(seen.degrees / std::pow(part, 4), most_degrees),
+          .skewness = seen.skewness * std::pow(part, 3)};
+}
+
 double standard_error(const Sample& sample, const Estimate& estimate) {
-  if (estimate.scores.size() == 0) {
-    return estimate.unseen;
-  }
-  if (independent_units(sample) < 1.5) {
-    return infinity;
-  }
-  const double size = estimate.scores.abs().maxCoeff();
-  if (size == 0) {
-    return estimate.unseen;
-  }
-  const double variance = covariance_of_means(sample, (estimate.scores / size).matrix())(0, 0);
-  return std::hypot(size * std::sqrt(variance), estimate.unseen);
+  return noise_of(sample, estimate).error;
 }
 
 double independent_units(const Sample& sample) {
   return sample.clusters.empty() ? sample.effective_size() : std::ranges::max(sample.clusters) + 1;
 }
 
-double critical_square(const Sample& sample, double moments, double level) {
-  const double degrees = std::min(independent_units(sample) - moments, most_degrees);
+double critical_square(double units, double moments, double level, double error_degrees) {
+  const double degrees = std::min(units - moments, error_degrees);
   if (degrees < 0.5) {
     return infinity;
   }
@@ -261,16 +320,16 @@ Bracket operator-(const Bracket& left, const Bracket& right) {
 Effect effect_of(const Sample& sample, const Bracket& bracket, double level) {
   Effect effect;
   effect.bounds = uncrossed(bracket.low.value, bracket.high.value);
-  const double low_error = standard_error(sample, bracket.low);
-  const double high_error = standard_error(sample, bracket.high);
-  const auto critical = [&](const Estimate& end) {
-    return critical_value(sample, end, effect.bounds.width(), std::max(low_error, high_error),
-                          level);
+  Noise low = noise_of(sample, bracket.low);
+  low.skewness = -low.skewness;
+  const Noise high = noise_of(sample, bracket.high);
+  const double units = independent_units(sample);
+  const auto reach = [&](const Noise& end) {
+    const double error = std::max(low.error, high.error);
+    return margin(critical_value(units, end, effect.bounds.width(), error, level), end.error);
   };
-  effect.confidence = {
-      .low = effect.bounds.low - margin(critical(bracket.low), low_error) - bracket.low.optimism,
-      .high =
-          effect.bounds.high + margin(critical(bracket.high), high_error) + bracket.high.optimism};
+  effect.confidence = {.low = effect.bounds.low - reach(low) - bracket.low.optimism,
+                       .high = effect.bounds.high + reach(high) + bracket.high.optimism};
   return effect;
 }
 
@@ -281,8 +340,10 @@ Effect ratio_of(const Sample& sample, const Bracket& above, const Bracket& below
   effect.bounds = uncrossed(-low.ratio.value, high.ratio.value);
   const double error =
       std::max(standard_error(sample, low.ratio), standard_error(sample, high.ratio));
+  const double units = independent_units(sample);
   const auto reach = [&](const RatioEnd& end, double bound) {
-    const double critical = critical_value(sample, end.ratio, effect.bounds.width(), error, level);
+    const double critical =
+        critical_value(units, noise_of(sample, end.ratio), effect.bounds.width(), error, level);
     return std::isinf(end.below.value) || std::isinf(bound)
                ? bound
                : std::max(bound, fieller(sample, end.above, end.below, critical).high);

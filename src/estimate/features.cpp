@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <numeric>
 #include <utility>
 
 namespace acebound {
@@ -19,13 +18,10 @@ constexpr int smooth_interacting = 4;
 constexpr double parabola_reach = 4.5;
 
 /// Quantiles follow the bulk of the data, and even steps their tails.
-std::vector<double> place_knots(const Variable& variable, const std::vector<int>& rows) {
+std::vector<double> place_knots(const Variable& variable, std::vector<double> sorted) {
   if (variable.is_discrete()) {
-    return variable.levels;
+    return sorted;
   }
-  std::vector<double> sorted(rows.size());
-  std::ranges::transform(rows, sorted.begin(), [&](int row) { return variable.values[row]; });
-  std::ranges::sort(sorted);
   std::vector<double> knots;
   for (std::size_t step = 0; step <= quantile_knots; ++step) {
     knots.push_back(sorted[step * (sorted.size() - 1) / quantile_knots]);
@@ -33,8 +29,6 @@ std::vector<double> place_knots(const Variable& variable, const std::vector<int>
   for (int step = 1; step < even_knots; ++step) {
     knots.push_back(std::lerp(sorted.front(), sorted.back(), step / (even_knots + 1e-3)));
   }
-  std::ranges::sort(knots);
-  knots.erase(std::unique(knots.begin(), knots.end()), knots.end());
   return knots;
 }
 
@@ -49,10 +43,19 @@ bool standardise(Eigen::ArrayXd& feature, const Eigen::ArrayXd& mass) {
   return true;
 }
 
-std::vector<Eigen::ArrayXd> category_features(const Eigen::ArrayXd& mass) {
-  std::vector<int> order(mass.size() == 2 ? 1 : mass.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](int level) { return std::pair(-mass[level], level); });
+/// Equally common categories go in the order in which the rows show them.
+std::vector<Eigen::ArrayXd> category_features(const Eigen::ArrayXd& mass,
+                                              const std::vector<Position>& positions) {
+  std::vector<int> order;
+  std::vector<bool> is_seen(mass.size());
+  for (const Position& position : positions) {
+    if (!is_seen[position.knot] && (mass.size() > 2 || order.empty())) {
+      is_seen[position.knot] = true;
+      order.push_back(position.knot);
+    }
+  }
+  std::ranges::stable_sort(order, std::greater(),
+                           [&](int level) { return static_cast<float>(mass[level]); });
   order.resize(std::min<std::size_t>(order.size(), few_categories));
   std::vector<Eigen::ArrayXd> features;
   for (const int level : order) {
@@ -65,8 +68,7 @@ std::vector<Eigen::ArrayXd> category_features(const Eigen::ArrayXd& mass) {
   return features;
 }
 
-std::vector<Eigen::ArrayXd> smooth_features(const std::vector<double>& knots,
-                                            const Eigen::ArrayXd& mass) {
+std::vector<Eigen::ArrayXd> smooth_features(const Marks& knots, const Eigen::ArrayXd& mass) {
   std::vector<Eigen::ArrayXd> features;
   if (knots.size() < 2) {
     return features;
@@ -83,8 +85,8 @@ std::vector<Eigen::ArrayXd> smooth_features(const std::vector<double>& knots,
   Eigen::ArrayXd line(mass.size());
   Eigen::ArrayXd rank(mass.size());
   double below = 0;
-  for (Eigen::Index knot = 0; knot < mass.size(); ++knot) {
-    line[knot] = (knots[knot] - knots.front()) / (knots.back() - knots.front());
+  for (int knot = 0; knot < knots.size(); ++knot) {
+    line[knot] = (knots[knot] - knots[0]) / (knots[knots.size() - 1] - knots[0]);
     rank[knot] = below + (mass[knot] / 2);
     below += mass[knot];
   }
@@ -100,19 +102,23 @@ std::vector<Eigen::ArrayXd> smooth_features(const std::vector<double>& knots,
 }  // namespace
 
 InputFeatures::InputFeatures(const Variable& variable, const std::vector<int>& rows,
-                             const std::vector<double>& weights)
-    : type_(variable.type), knots_(place_knots(variable, rows)) {
-  const Eigen::Index count = std::ssize(knots_);
+                             const std::vector<double>& weights, std::vector<Position>& positions)
+    : type_(variable.type),
+      direction_(direction_of(variable, rows)),
+      knots_(place_knots(variable, sorted_draw(variable, rows, direction_))) {
+  const Eigen::Index count = knots_.size();
+  positions.resize(rows.size());
   Eigen::ArrayXd mass = Eigen::ArrayXd::Zero(count);
   for (std::size_t index = 0; index < rows.size(); ++index) {
-    const Position position = locate(variable.values[rows[index]]);
+    const Position position = positions[index] = locate(variable.values[rows[index]]);
     mass[position.knot] += weights[index] * (1 - position.fraction);
     mass[std::min<Eigen::Index>(position.knot + 1, count - 1)] +=
         weights[index] * position.fraction;
   }
   mass /= mass.sum();
-  const std::vector<Eigen::ArrayXd> features =
-      type_ == VariableType::categorical ? category_features(mass) : smooth_features(knots_, mass);
+  const std::vector<Eigen::ArrayXd> features = type_ == VariableType::categorical
+                                                   ? category_features(mass, positions)
+                                                   : smooth_features(knots_, mass);
   table_.resize(count + 1, std::ssize(features));
   for (Eigen::Index feature = 0; feature < table_.cols(); ++feature) {
     table_.col(feature).head(count) = features[feature].cast<float>();
@@ -129,26 +135,12 @@ int InputFeatures::interacting() const {
 }
 
 int InputFeatures::offsets() const {
-  const int levels = static_cast<int>(knots_.size());
+  const int levels = knots_.size();
   return type_ == VariableType::categorical && levels > few_categories ? levels : 0;
 }
 
 int InputFeatures::steps() const {
-  return type_ == VariableType::categorical || knots_.size() < 3 ? 0
-                                                                 : static_cast<int>(knots_.size());
-}
-
-Position InputFeatures::locate(double value) const {
-  const auto above = std::ranges::upper_bound(knots_, value);
-  if (above == knots_.begin()) {
-    return {};
-  }
-  const int knot = static_cast<int>(above - knots_.begin()) - 1;
-  if (above == knots_.end()) {
-    return {.knot = knot};
-  }
-  return {.knot = knot,
-          .fraction = static_cast<float>((value - knots_[knot]) / (*above - knots_[knot]))};
+  return type_ == VariableType::categorical || knots_.size() < 3 ? 0 : knots_.size();
 }
 
 }  // namespace acebound

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "data/sample.h"
+#include "estimate/marks.h"
 
 namespace acebound {
 
@@ -17,9 +18,10 @@ struct Position {
 /// rank, or one contrast for each category. They do not depend on the input's units.
 class InputFeatures {
  public:
-  /// `weights` are those of `rows`, from which the knots and the scaling are taken.
+  /// `weights` are those of `rows`, from which the knots and the scaling are taken. The rows' own
+  /// places go to `positions`.
   InputFeatures(const Variable& variable, const std::vector<int>& rows,
-                const std::vector<double>& weights);
+                const std::vector<double>& weights, std::vector<Position>& positions);
 
   [[nodiscard]] int size() const { return static_cast<int>(table_.cols()); }
   /// How many leading features every model holds, and how many may enter products.
@@ -30,7 +32,17 @@ class InputFeatures {
   /// With too many categories for a contrast each, their number: each then gets a random effect.
   [[nodiscard]] int offsets() const;
 
-  [[nodiscard]] Position locate(double value) const;
+  [[nodiscard]] int knots() const { return knots_.size(); }
+  [[nodiscard]] Position locate(double value) const {
+    value *= direction_;
+    const int knot = knots_.place_of(value);
+    if (knot + 1 == knots() || value <= knots_[knot]) {
+      return {.knot = knot};
+    }
+    return {
+        .knot = knot,
+        .fraction = static_cast<float>((value - knots_[knot]) / (knots_[knot + 1] - knots_[knot]))};
+  }
   /// Feature `size() + k` is the step up at knot `k`.
   [[nodiscard]] float value(int feature, Position position) const {
     if (feature >= size()) {
@@ -42,7 +54,8 @@ class InputFeatures {
 
  private:
   VariableType type_;
-  std::vector<double> knots_;
+  double direction_;
+  Marks knots_;
   Eigen::MatrixXf table_;  ///< one row for each knot, and the last one again
 };
 

@@ -24,127 +24,190 @@ std::vector<int> draw_rows(Values weights) {
   return drawn;
 }
 
+bool is_counted(const Arm& arm, double value) { return !arm.among || *arm.among == value; }
+
 }  // namespace
 
 FrontDoor::FrontDoor(const Problem& problem, const FrontDoorSets& sets, Control& control)
     : problem_(problem),
+      control_(control),
       mediators_(sets.mediators),
+      exposures_(problem),
       on_covariates_(problem, sets.covariates, control),
-      with_treatment_(problem, unite(sets.covariates, {problem.treatment}), control),
       with_mediators_(problem, unite(sets.covariates, sets.mediators), control),
+      with_treatment_(problem, unite(sets.covariates, {problem.treatment}), control),
       with_both_(problem, unite(unite(sets.covariates, sets.mediators), {problem.treatment}),
-                 control) {
-  const Sample& sample = *problem.sample;
-  const Variable& treatment = problem.variable(problem.treatment);
-  const Cells cells = ordered_cells(sample, problem.treatment, treatment_bins);
-  for (int cell = 0; cell < cells.count; ++cell) {
-    Stratum stratum;
-    stratum.rows = cells.rows(cell);
-    stratum.value = treatment.is_discrete()
-                        ? stratum.rows.select(view(treatment.values), -infinity).maxCoeff()
-                        : mean_among(sample, view(treatment.values), stratum.rows).value;
-    const bool is_complement = cells.count == 2 && cell == 1;
-    stratum.chance =
-        is_complement ? 1 - strata_[0].chance : on_covariates_(stratum.rows.cast<double>());
-    stratum.mediated_chance = is_complement ? 1 - strata_[0].mediated_chance
-                                            : with_mediators_(stratum.rows.cast<double>());
+                 control),
+      stratum_of_(ordered_cells(*problem.sample, problem.treatment, treatment_bins)),
+      outcome_fits_(fit_outcome(problem, with_both_)) {
+  const auto taken = view(problem.variable(problem.treatment).values);
+  for (int cell = 0; cell < stratum_of_.count; ++cell) {
+    const Flags rows = stratum_of_.rows(cell);
+    Stratum& stratum = strata_.emplace_back();
+    stratum.value = is_binned() ? mean_among(*problem.sample, taken, rows).value
+                                : rows.select(taken, -infinity).maxCoeff();
+    stratum.chance = on_covariates_(rows);
+    stratum.mediated_chance = with_mediators_(rows);
     // A rare stratum is judged against its own share.
-    stratum.open = with_mediators_.is_negligible(stratum.mediated_chance /
-                                                 (2 * stratum.chance).min(1).max(1e-12));
-    strata_.push_back(std::move(stratum));
-  }
-  const Interval limits = finite_limits(problem);
-  outcome_fits_.push_back(with_both_.fit(filled_outcome(problem, limits.low)));
-  if (problem.variable(problem.outcome).has_missing()) {
-    outcome_fits_.push_back(with_both_.fit(filled_outcome(problem, limits.high)));
+    stratum.lack = with_mediators_.lack(rows, stratum.mediated_chance, [&](Eigen::Index row) {
+      return least_propensity * std::clamp(2 * stratum.chance(row), 1e-12, 1.0);
+    });
   }
 }
 
-FrontDoor::Transport FrontDoor::transport(double value) {
-  const Exposure exposure = exposure_at(problem_, value);
-  const auto known = std::ranges::find_if(
-      strata_, [&](const Stratum& stratum) { return (stratum.rows == exposure.rows).all(); });
+bool FrontDoor::is_binned() const { return !problem_.variable(problem_.treatment).is_discrete(); }
+
+FrontDoor::Transport FrontDoor::transport(const Arm& arm) {
+  const Exposure exposure = exposures_.at(arm.value);
+  const auto known =
+      is_binned() ? strata_.end() : std::ranges::find(strata_, arm.value, &Stratum::value);
   const bool is_known = known != strata_.end();
-  const Values exposed = exposure.rows.cast<double>();
-  const Values chance = is_known ? known->chance : on_covariates_(exposed);
-  const Values mediated_chance = is_known ? known->mediated_chance : with_mediators_(exposed);
+  const Chances chance = is_known ? known->chance : on_covariates_(exposure.rows);
+  const Chances mediated_chance =
+      is_known ? known->mediated_chance : with_mediators_(exposure.rows);
   Transport result;
-  result.setting = {.variable = problem_.treatment, .value = value};
-  result.open = on_covariates_.is_negligible(chance, exposure.least_propensity);
-  result.exposure_weight = result.open.select(0, exposed / chance);
-  result.density_ratio = result.open.select(0, mediated_chance / chance);
-  if (!problem_.variable(problem_.treatment).is_discrete()) {
+  result.arm = arm;
+  result.lack = on_covariates_.lack(exposure.rows, chance,
+                                    [&](Eigen::Index) { return exposure.least_propensity; });
+  result.exposure_weight = Values::Zero(exposure.rows.size());
+  result.leverage = result.exposure_weight;
+  for (Eigen::Index row = 0; row < exposure.rows.size(); ++row) {
+    if (result.lack.holds(row)) {
+      continue;
+    }
+    result.exposure_weight[row] = exposure.rows[row] ? 1 / chance(row) : 0;
+    const Stratum& own = strata_[stratum_of_.of(row)];
+    if (is_counted(arm, own.value) && !own.lack.holds(row)) {
+      result.leverage[row] =
+          mediated_chance(row) / chance(row) * own.chance(row) / own.mediated_chance(row);
+    }
+  }
+  count_lacks(result, chance, mediated_chance);
+  if (is_binned()) {
     result.mediators = {
         .variables = mediators_,
         .lenders = draw_rows(result.exposure_weight * view(problem_.sample->weights))};
   }
-  overlap_.smallest_propensity = std::min(overlap_.smallest_propensity, chance.minCoeff());
   return result;
 }
 
-Estimate FrontDoor::total(const Arm& arm, const Transport& transport, double fill,
-                          const Regressor::Fitted& outcome_fit) const {
-  const Values outcome = filled_outcome(problem_, fill);
-  const bool is_binned = !problem_.variable(problem_.treatment).is_discrete();
-  Values scores = Values::Zero(outcome.size());
-  Values leverage = scores;
-  Values drift = scores;
-  const Values fitted = with_both_.predict(outcome_fit);
-  const Values at_own =
-      is_binned ? with_both_.predict(outcome_fit, {}, transport.mediators) : Values();
-  for (const Stratum& stratum : strata_) {
-    if (arm.among && *arm.among != stratum.value) {
-      continue;
+void FrontDoor::count_lacks(Transport& transport, const Chances& chance,
+                            const Chances& mediated_chance) const {
+  const Sample& sample = *problem_.sample;
+  const auto note = [&](const Lack& lack, Eigen::Index row, double size, const auto& leverage) {
+    const double weight = sample.weights[row] * size;
+    transport.open_share += lack.open[row] ? weight : 0;
+    transport.stray_share += lack.stray[row] ? weight : 0;
+    transport.unmatched +=
+        lack.rare[row] ? weight * sample.weights[row] / sample.counts[row] * leverage() : 0;
+  };
+  for (Eigen::Index row = 0; row < transport.leverage.size(); ++row) {
+    if (is_counted(transport.arm, strata_[stratum_of_.of(row)].value)) {
+      note(transport.lack, row, 1, [&] { return 1 / chance(row); });
     }
-    const Setting centre{.variable = problem_.treatment, .value = stratum.value};
-    const Values at_stratum = with_both_.predict(outcome_fit, centre);
-    // The limits come in only if some unit under the treatment value has such mediators.
-    const bool is_reached =
-        transport.opens && (stratum.open && transport.exposure_weight > 0).any();
-    const Values response = is_reached ? stratum.open.select(fill, at_stratum) : at_stratum;
-    const Regressor::Fitted response_fit = with_treatment_.fit(response);
-    const Values moved = with_treatment_.predict(response_fit, transport.setting);
-    const Values expected = is_binned ? with_treatment_.predict(response_fit) : moved;
-    // This undoes the move from a unit's own value to its bin's. The unit's own mediators would
-    // not do: they follow its value within the bin.
-    const Values unbinned =
-        is_binned
-            ? Values(moved + at_own - with_both_.predict(outcome_fit, centre, transport.mediators))
-            : moved;
-    scores += stratum.rows.select(
-        (transport.open && Flags::Constant(outcome.size(), transport.opens)).select(fill, unbinned),
-        0);
-    scores += transport.exposure_weight * stratum.chance * (response - expected);
-    drift += stratum.chance * (expected - moved);
-    leverage += (stratum.rows && !stratum.open)
-                    .select(transport.density_ratio * stratum.chance / stratum.mediated_chance, 0);
+    for (const Stratum& stratum : strata_) {
+      if (transport.exposure_weight[row] > 0 && is_counted(transport.arm, stratum.value)) {
+        note(stratum.lack, row, transport.exposure_weight[row] * stratum.chance(row), [&] {
+          return mediated_chance(row) / chance(row) * stratum.chance(row) /
+                 stratum.mediated_chance(row);
+        });
+      }
+    }
   }
-  Estimate estimate = mean_of(*problem_.sample, scores + leverage * (outcome - fitted));
+}
+
+FrontDoor::Response FrontDoor::response(Stratum& stratum, const Transport& transport, double fill,
+                                        const Regressor::Fitted& outcome_fit) {
+  const Setting centre{.variable = problem_.treatment, .value = stratum.value};
+  Response result;
+  result.at_mediators = with_both_.predictor(outcome_fit, centre);
+  // The limits come in only if some unit under the treatment value has such mediators.
+  const bool is_reached = (stratum.lack.open && transport.exposure_weight > 0).any();
+  if (is_reached) {
+    result.at_mediators = [&open = stratum.lack.open, fill,
+                           fitted = std::move(result.at_mediators)](Eigen::Index row) {
+      return open[row] ? fill : fitted(row);
+    };
+  }
+  const auto key = std::pair(&outcome_fit, is_reached ? std::optional(fill) : std::nullopt);
+  if (!stratum.fits.contains(key)) {
+    stratum.fits[key] = with_treatment_.fit(result.at_mediators);
+  }
+  const Setting moved{.variable = problem_.treatment, .value = transport.arm.value};
+  result.moved = with_treatment_.predictor(stratum.fits[key], moved);
+  if (is_binned()) {
+    result.expected = with_treatment_.predictor(stratum.fits[key]);
+    result.at_loan = with_both_.predictor(outcome_fit, centre, &transport.mediators);
+  }
+  return result;
+}
+
+Estimate FrontDoor::total(const Transport& transport, double fill,
+                          const Regressor::Fitted& outcome_fit) {
+  std::map<int, Response> responses;
+  for (int cell = 0; cell < stratum_of_.count; ++cell) {
+    if (is_counted(transport.arm, strata_[cell].value)) {
+      responses[cell] = response(strata_[cell], transport, fill, outcome_fit);
+    }
+  }
+  const ByRow outcome = filled_outcome(problem_, fill);
+  const ByRow fitted = with_both_.predictor(outcome_fit);
+  const bool binned = is_binned();
+  const ByRow at_own =
+      binned ? with_both_.predictor(outcome_fit, {}, &transport.mediators) : ByRow();
+  const auto over_strata = [&](Eigen::Index row, const auto& term) {
+    double sum = 0;
+    for (const auto& [cell, response] : responses) {
+      sum += strata_[cell].chance(row) * term(response);
+    }
+    return sum;
+  };
+  const ByRow score = [&](Eigen::Index row) {
+    const auto own = responses.find(stratum_of_.of(row));
+    double sum = 0;
+    if (own != responses.end() && transport.lack.open[row]) {
+      sum = fill;
+    } else if (own != responses.end()) {
+      // The loan undoes the move from a unit's own value to its bin's. The unit's own mediators
+      // would not do: they follow its value within the bin.
+      sum = own->second.moved(row) + (binned ? at_own(row) - own->second.at_loan(row) : 0) +
+            (transport.leverage[row] * (outcome(row) - fitted(row)));
+    }
+    if (transport.exposure_weight[row] > 0) {
+      sum +=
+          transport.exposure_weight[row] * over_strata(row, [&](const Response& response) {
+            return response.at_mediators(row) - (binned ? response.expected : response.moved)(row);
+          });
+    }
+    return sum;
+  };
+  const ByRow drift = [&](Eigen::Index row) {
+    return over_strata(row, [&](const Response& response) {
+      return response.expected(row) - response.moved(row);
+    });
+  };
+  const Sample& sample = *problem_.sample;
+  Estimate estimate = mean_of(sample, tabulated<double>(sample.rows(), score, control_));
   estimate.unseen =
-      std::hypot(unseen_error(problem_, with_both_.cells(), leverage),
-                 unchecked_bend(problem_, arm.value, transport.exposure_weight, drift));
+      std::hypot(unseen_error(problem_, with_both_.cells(), transport.leverage),
+                 unchecked_bend(problem_, transport.arm.value, transport.exposure_weight, drift),
+                 std::sqrt(transport.unmatched) * outcome_spread(problem_));
   return estimate;
 }
 
 Bracket FrontDoor::mean(const Arm& arm) {
-  const Sample& sample = *problem_.sample;
-  const Estimate size = mean_of(sample, rows_of(problem_, arm).cast<double>());
-  Transport moves = transport(arm.value);
-  double failed = share(sample, moves.open);
-  for (const Stratum& stratum : strata_) {
-    if (!arm.among || *arm.among == stratum.value) {
-      failed += average(sample, stratum.open.select(moves.exposure_weight * stratum.chance, 0));
-    }
-  }
-  moves.opens = overlap_.opens(problem_, failed / size.value, !with_mediators_.uses_cells());
+  const Estimate size = share_of(*problem_.sample, rows_of(problem_, arm));
+  const Transport moves = transport(arm);
+  overlap_.record(moves.open_share / size.value, moves.stray_share > 0,
+                  moves.lack.smallest_propensity);
   const Interval limits = finite_limits(problem_);
-  Bracket bracket = point(total(arm, moves, limits.low, outcome_fits_.front()));
-  if (moves.opens || outcome_fits_.size() > 1) {
-    bracket.high = total(arm, moves, limits.high, outcome_fits_.back());
+  Bracket bracket = point(total(moves, limits.low, outcome_fits_.front()));
+  if (moves.open_share > 0 || outcome_fits_.size() > 1) {
+    bracket.high = total(moves, limits.high, outcome_fits_.back());
     bracket = reopened(problem_, bracket);
   }
-  if (!moves.opens && failed > 0) {
-    bracket.low.optimism = failed * problem_.limits(problem_.outcome).width();
+  if (moves.stray_share > 0) {
+    bracket.low.optimism = moves.stray_share * problem_.limits(problem_.outcome).width();
     bracket.high.optimism = bracket.low.optimism;
   }
   return {.low = bracket.low / size, .high = bracket.high / size};

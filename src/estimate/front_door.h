@@ -1,9 +1,11 @@
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "estimate/arms.h"
-#include "estimate/regressor.h"
+#include "estimate/exposure.h"
+#include "estimate/propensity.h"
 #include "graph/criteria.h"
 
 namespace acebound::estimate {
@@ -23,34 +25,54 @@ class FrontDoor {
   /// The units whose treatment took one value, or lay in one bin.
   struct Stratum {
     double value = 0;
-    Flags rows;
-    Values chance;           ///< given the covariates
-    Values mediated_chance;  ///< given the mediators too
-    Flags open;              ///< where no unit of the stratum has such mediators
+    Chances chance;           ///< given the covariates
+    Chances mediated_chance;  ///< given the mediators too
+    Lack lack;                ///< where no unit of the stratum has such mediators
+    /// The regressions of its response on the treatment and the covariates: by the outcome's fit,
+    /// and by the value that rows without overlap get, if any does.
+    std::map<std::pair<const Regressor::Fitted*, std::optional<double>>, Regressor::Fitted> fits;
   };
 
   /// How the rows' mediators stand in for those under one treatment value.
   struct Transport {
-    Setting setting;
-    Flags open;
-    bool opens = false;
+    Arm arm;
+    Lack lack;
     Values exposure_weight;
-    Values density_ratio;  ///< against the mediators' law given the covariates alone
-    Loan mediators;        ///< a draw from their law under the value, if the treatment is binned
+    Values leverage;  ///< the weight of each row's outcome
+    Loan mediators;   ///< a draw from their law under the value, if the treatment is binned
+    double open_share = 0;
+    double stray_share = 0;
+    double unmatched = 0;  ///< the variance of rows that no residual speaks for, by the outcome's
   };
 
-  [[nodiscard]] Transport transport(double value);
-  [[nodiscard]] Estimate total(const Arm& arm, const Transport& transport, double fill,
-                               const Regressor::Fitted& outcome_fit) const;
+  /// One stratum's mean outcome at each row's mediators, and that mean's regressions.
+  struct Response {
+    ByRow at_mediators;
+    ByRow moved;     ///< under the treatment value
+    ByRow expected;  ///< under the row's own treatment
+    ByRow at_loan;
+  };
+
+  [[nodiscard]] bool is_binned() const;
+  [[nodiscard]] Transport transport(const Arm& arm);
+  void count_lacks(Transport& transport, const Chances& chance,
+                   const Chances& mediated_chance) const;
+  [[nodiscard]] Response response(Stratum& stratum, const Transport& transport, double fill,
+                                  const Regressor::Fitted& outcome_fit);
+  [[nodiscard]] Estimate total(const Transport& transport, double fill,
+                               const Regressor::Fitted& outcome_fit);
 
   const Problem& problem_;
+  Control& control_;
   VariableSet mediators_;
-  Regressor on_covariates_;
+  Exposures exposures_;
+  Propensity on_covariates_;
+  Propensity with_mediators_;
   Regressor with_treatment_;
-  Regressor with_mediators_;
   Regressor with_both_;
+  Cells stratum_of_;
   std::vector<Stratum> strata_;
-  std::vector<Regressor::Fitted> outcome_fits_;  ///< as in `Adjustment`
+  std::vector<Regressor::Fitted> outcome_fits_;
   Overlap overlap_;
 };
 

@@ -1,32 +1,71 @@
 #include "estimate/learner.h"
 
 #include <algorithm>
+#include <boost/container/small_vector.hpp>
+#include <boost/container_hash/hash.hpp>
 #include <cmath>
 #include <random>
+#include <string_view>
 #include <unordered_map>
 #include <utility>
 
 #include "inference/sampling.h"
+#include "support/random.h"
 
 namespace acebound {
 namespace {
 
 constexpr int fold_count = 5;
-
-constexpr std::size_t rows_per_task = 16384;
 constexpr double widest_logit = 14;
+constexpr int guess_bins = 12;
 
-/// Caps the cost of training: each row is kept with a probability that follows its weight. The
-/// result has no variables.
+Eigen::ArrayXf to_floats(const std::vector<double>& values) {
+  return Eigen::Map<const Eigen::ArrayXd>(values.data(), std::ssize(values)).cast<float>();
+}
+
+template <typename Array>
+void mix(std::size_t& key, const Array& array) {
+  const std::string_view bytes(reinterpret_cast<const char*>(array.data()),
+                               array.size() * sizeof(*array.data()));
+  boost::hash_combine(key, std::hash<std::string_view>()(bytes));
+}
+
+/// Sums of residuals, and their variances, in groups of rows.
+struct Pulls {
+  Eigen::ArrayXd sums;
+  Eigen::ArrayXd variances;
+
+  template <typename Group>
+  [[nodiscard]] Pulls by(int groups, const Group& group_of) const {
+    Pulls grouped{.sums = Eigen::ArrayXd::Zero(groups), .variances = Eigen::ArrayXd::Zero(groups)};
+    for (Eigen::Index row = 0; row < sums.size(); ++row) {
+      grouped.sums[group_of(row)] += sums[row];
+      grouped.variances[group_of(row)] += variances[row];
+    }
+    return grouped;
+  }
+
+  /// The squared score of a function of the groups. `floor` keeps one row from deciding.
+  [[nodiscard]] double score(const Eigen::ArrayXd& feature, double floor) const {
+    return std::pow((feature * sums).sum(), 2) /
+           ((feature.square() * variances).sum() + (floor * feature.square().maxCoeff()));
+  }
+};
+
+}  // namespace
+
 Sample draw_training_rows(const Sample& sample, std::size_t inputs, std::uint64_t seed,
                           std::vector<int>& rows) {
-  const double most_training_rows = std::clamp(3e6 / static_cast<double>(inputs + 1), 15e3, 60e3);
+  // The fits' error must go on falling as the intervals narrow.
+  const double growth = std::max(std::sqrt(static_cast<double>(sample.rows()) / 5e5), 1.0);
+  const double most_training_rows =
+      growth * std::clamp(3e6 / static_cast<double>(inputs + 1), 15e3, 60e3);
   const bool keeps_all = static_cast<double>(sample.rows()) <= most_training_rows;
   std::mt19937_64 random(~seed);
   Sample training;
   for (std::size_t row = 0; row < sample.rows(); ++row) {
     const double chance = keeps_all ? 1 : std::min(1.0, most_training_rows * sample.weights[row]);
-    if (static_cast<double>(random() >> 11U) * 0x1p-53 >= chance) {
+    if (!keeps_all && uniform_draw(random) >= chance) {
       continue;
     }
     rows.push_back(static_cast<int>(row));
@@ -39,12 +78,6 @@ Sample draw_training_rows(const Sample& sample, std::size_t inputs, std::uint64_
   return training;
 }
 
-Eigen::ArrayXf to_floats(const std::vector<double>& values) {
-  return Eigen::Map<const Eigen::ArrayXd>(values.data(), std::ssize(values)).cast<float>();
-}
-
-}  // namespace
-
 Learner::Learner(const Sample& sample, VariableSet inputs, std::uint64_t seed)
     : sample_(&sample), inputs_(std::move(inputs)) {
   const Sample training = draw_training_rows(sample, inputs_.size(), seed, rows_);
@@ -52,44 +85,65 @@ Learner::Learner(const Sample& sample, VariableSet inputs, std::uint64_t seed)
   counts_ = to_floats(training.counts);
   assign_folds(training, seed);
   for (const int input : inputs_) {
-    const Variable& variable = sample.variables[input];
-    const InputFeatures& features = design_.inputs.emplace_back(variable, rows_, training.weights);
-    std::ranges::transform(rows_, design_.positions.emplace_back(rows_.size()).begin(),
-                           [&](int row) { return features.locate(variable.values[row]); });
+    const InputFeatures& features = design_.inputs.emplace_back(
+        sample.variables[input], rows_, training.weights, design_.positions.emplace_back());
+    mix(key_, design_.positions.back());
+    boost::hash_combine(key_, input);
+    boost::hash_combine(key_, features.knots());
   }
-  design_.tabulate(std::ssize(rows_));
+  mix(key_, weights_);
+  mix(key_, held_out_);
 }
 
 void Learner::assign_folds(const Sample& training, std::uint64_t seed) {
   const Eigen::ArrayXXd split = fold_weights(training, fold_count, seed);
   held_out_ = (split.colwise() / split.rowwise().sum().max(1e-300)).cast<float>();
-  if (training.clusters.empty()) {
-    return;
-  }
-  fold_of_cluster_.resize(std::ranges::max(sample_->clusters) + 1);
+  fold_of_row_.resize(sample_->rows());
+  std::vector<std::uint8_t> fold_of_cluster(
+      training.clusters.empty() ? 0 : std::ranges::max(sample_->clusters) + 1);
   std::unordered_map<int, int> renumbered;
-  for (Eigen::Index index = 0; index < held_out_.rows(); ++index) {
+  for (std::size_t index = 0; index < training.clusters.size(); ++index) {
     const int cluster = training.clusters[index];
-    held_out_.row(index).maxCoeff(&fold_of_cluster_[cluster]);
+    held_out_.row(static_cast<Eigen::Index>(index)).maxCoeff(&fold_of_cluster[cluster]);
     const int next = static_cast<int>(renumbered.size());
     design_.clusters.push_back(renumbered.try_emplace(cluster, next).first->second);
   }
+  for (std::size_t row = 0; row < fold_of_row_.size(); ++row) {
+    fold_of_row_[row] = fold_of_cluster.empty() ? static_cast<std::uint8_t>(row % fold_count)
+                                                : fold_of_cluster[sample_->clusters[row]];
+  }
+  for (Eigen::Index index = 0; fold_of_cluster.empty() && index < held_out_.rows(); ++index) {
+    std::uint8_t fold = 0;
+    fold_of_row_[rows_[index]] =
+        held_out_.row(index).maxCoeff(&fold) == 1 ? fold : std::uint8_t{fold_count};
+  }
 }
 
-FoldModels Learner::fit(const Eigen::VectorXd& target, Control& control) const {
-  const Eigen::ArrayXd values = target(rows_);
-  const auto known = values.isFinite().eval();
+Eigen::ArrayXd Learner::in_training(const std::function<double(Eigen::Index)>& values) const {
+  Eigen::ArrayXd result(rows_.size());
+  std::ranges::transform(rows_, result.begin(), std::cref(values));
+  return result;
+}
+
+std::size_t Learner::key(const Eigen::ArrayXd& target) const {
+  std::size_t key = key_;
+  mix(key, target);
+  return key;
+}
+
+FoldModels Learner::fit(const Eigen::ArrayXd& target, Control& control) const {
+  const auto known = target.isFinite().eval();
   FoldModels models;
   if (!known.any()) {
     models.span = {.low = 0, .high = 0};
     return models;
   }
-  models.span = {.low = known.select(values, infinity).minCoeff(),
-                 .high = known.select(values, -infinity).maxCoeff()};
+  models.span = {.low = known.select(target, infinity).minCoeff(),
+                 .high = known.select(target, -infinity).maxCoeff()};
   if (models.span.width() == 0) {
     return models;
   }
-  const Eigen::ArrayXd unit = known.select((values - models.span.low) / models.span.width(), 0);
+  const Eigen::ArrayXd unit = known.select((target - models.span.low) / models.span.width(), 0);
   const Eigen::ArrayXd weights = known.select(weights_.cast<double>(), 0);
   models.logistic = (unit == 0 || unit == 1).all();
   models.scale = 1;
@@ -98,6 +152,7 @@ FoldModels Learner::fit(const Eigen::VectorXd& target, Control& control) const {
     models.scale = std::sqrt((weights * (unit - models.centre).square()).sum() / weights.sum());
   }
   models.folds.resize(fold_count);
+  const FeatureTable table(design_, std::ssize(rows_));
   control.for_each(fold_count, [&](std::size_t fold) {
     const Eigen::ArrayXf seen = 1 - held_out_.col(static_cast<Eigen::Index>(fold));
     Lesson lesson{.target = ((unit - models.centre) / models.scale).cast<float>(),
@@ -105,14 +160,13 @@ FoldModels Learner::fit(const Eigen::VectorXd& target, Control& control) const {
                   .counts = (counts_ * seen).max(1e-6F),
                   .logistic = models.logistic};
     if (lesson.weights.sum() > 0) {
-      models.folds[fold] = fit_series(design_, std::move(lesson), control);
+      models.folds[fold] = fit_series(design_, table, std::move(lesson), control);
     }
   });
   return models;
 }
 
-double Learner::predict_at(const FoldModels& models, int fold,
-                           const std::vector<Position>& positions) const {
+double Learner::predict_at(const FoldModels& models, int fold, const Position* positions) const {
   const Series& series = models.folds[fold];
   double sum = 0;
   for (std::size_t input = 0; input < series.offsets.size(); ++input) {
@@ -131,45 +185,89 @@ double Learner::predict_at(const FoldModels& models, int fold,
   return models.span.low + (unit * models.span.width());
 }
 
-Eigen::VectorXd Learner::predict(const FoldModels& models, Control& control,
-                                 std::optional<Setting> setting, const Loan& loan) const {
-  const std::size_t rows = sample_->rows();
-  Eigen::VectorXd result = Eigen::VectorXd::Constant(std::ssize(sample_->counts), models.span.low);
-  if (models.folds.empty()) {
-    return result;
+double Learner::predict_row(const FoldModels& models, int row, const Position* positions) const {
+  if (fold_of_row_[row] < fold_count) {
+    return predict_at(models, fold_of_row_[row], positions);
   }
-  const auto predict_row = [&](int row, std::vector<Position>& positions) {
-    for (std::size_t input = 0; input < inputs_.size(); ++input) {
-      const bool is_set = setting && setting->variable == inputs_[input];
-      const int source = contains(loan.variables, inputs_[input]) ? loan.lenders[row] : row;
-      positions[input] = design_.inputs[input].locate(
-          is_set ? setting->value : sample_->variables[inputs_[input]].values[source]);
+  const auto index = std::ranges::lower_bound(rows_, row) - rows_.begin();
+  double sum = 0;
+  double shares = 0;
+  for (int fold = 0; fold < fold_count; ++fold) {
+    if (const double share = held_out_(index, fold); share > 0) {
+      sum += share * predict_at(models, fold, positions);
+      shares += share;
     }
-    if (!fold_of_cluster_.empty()) {
-      return predict_at(models, fold_of_cluster_[sample_->clusters[row]], positions);
-    }
-    const auto index = std::ranges::lower_bound(rows_, row) - rows_.begin();
-    if (index == std::ssize(rows_) || rows_[index] != row) {
-      return predict_at(models, row % fold_count, positions);
-    }
-    double sum = 0;
-    double shares = 0;
-    for (int fold = 0; fold < fold_count; ++fold) {
-      if (const double share = held_out_(index, fold); share > 0) {
-        sum += share * predict_at(models, fold, positions);
-        shares += share;
-      }
-    }
-    return sum / shares;
+  }
+  return sum / shares;
+}
+
+std::function<double(Eigen::Index)> Learner::predictor(std::shared_ptr<const FoldModels> models,
+                                                       std::optional<Setting> setting,
+                                                       const Loan* loan) const {
+  if (models->folds.empty()) {
+    return [value = models->span.low](Eigen::Index) { return value; };
+  }
+  struct Source {
+    const double* values = nullptr;  ///< null for an input held at `held`
+    const int* lenders = nullptr;
+    Position held;
   };
-  control.for_each((rows + rows_per_task - 1) / rows_per_task, [&](std::size_t task) {
-    std::vector<Position> positions(inputs_.size());
-    const auto end = static_cast<int>(std::min(rows, (task + 1) * rows_per_task));
-    for (auto row = static_cast<int>(task * rows_per_task); row < end; ++row) {
-      result[row] = predict_row(row, positions);
+  std::vector<Source> sources(inputs_.size());
+  for (std::size_t input = 0; input < inputs_.size(); ++input) {
+    if (setting && setting->variable == inputs_[input]) {
+      sources[input].held = design_.inputs[input].locate(setting->value);
+      continue;
     }
+    sources[input].values = sample_->variables[inputs_[input]].values.data();
+    if (loan != nullptr && contains(loan->variables, inputs_[input])) {
+      sources[input].lenders = loan->lenders.data();
+    }
+  }
+  return [this, models = std::move(models), sources](Eigen::Index row) {
+    boost::container::small_vector<Position, 64> positions;
+    for (std::size_t input = 0; input < sources.size(); ++input) {
+      const auto& [values, lenders, held] = sources[input];
+      positions.push_back(values == nullptr ? held
+                                            : design_.inputs[input].locate(
+                                                  values[lenders == nullptr ? row : lenders[row]]));
+    }
+    return predict_row(*models, static_cast<int>(row), positions.data());
+  };
+}
+
+bool Learner::is_explained(const Eigen::ArrayXd& target, const Eigen::ArrayXd& guess,
+                           const Eigen::ArrayXd& variance) const {
+  const Eigen::ArrayXd weights = target.isNaN().select(0, weights_.cast<double>());
+  Pulls rows{.sums = (weights > 0).select(weights * (target - guess), 0),
+             .variances = weights.square() / counts_.cast<double>() * variance};
+  const Eigen::ArrayXd squares = rows.sums.square();
+  if (!(squares.sum() > 0)) {
+    return true;
+  }
+  rows.variances *= squares.sum() / rows.variances.sum();
+  const double floor = squares.square().sum() / squares.sum();
+  const double top = guess.maxCoeff();
+  const Pulls levels = rows.by(guess_bins, [&](Eigen::Index row) {
+    return static_cast<int>(std::sqrt(guess[row] / top) * (guess_bins - 1e-6));
   });
-  return result;
+  double worst = (levels.sums.square() / (levels.variances + floor)).maxCoeff();
+  double tests = guess_bins;
+  for (std::size_t input = 0; input < inputs_.size(); ++input) {
+    const InputFeatures& features = design_.inputs[input];
+    if (features.offsets() > 0) {
+      return false;  // no feature tells its many categories apart
+    }
+    const Pulls knots = rows.by(
+        features.knots(), [&](Eigen::Index row) { return design_.positions[input][row].knot; });
+    for (int feature = 0; feature < features.size(); ++feature, ++tests) {
+      const Eigen::ArrayXd values =
+          Eigen::ArrayXd::NullaryExpr(features.knots(), [&](Eigen::Index knot) {
+            return features.value(feature, {.knot = static_cast<int>(knot)});
+          });
+      worst = std::max(worst, knots.score(values, floor));
+    }
+  }
+  return worst < (2 * std::log(tests)) + 3;
 }
 
 Eigen::MatrixXd held_out_means(const Sample& sample, const VariableSet& inputs,
@@ -178,7 +276,10 @@ Eigen::MatrixXd held_out_means(const Sample& sample, const VariableSet& inputs,
   const Learner learner(sample, inputs, seed);
   Eigen::MatrixXd means(targets.rows(), targets.cols());
   for (Eigen::Index column = 0; column < targets.cols(); ++column) {
-    means.col(column) = learner.predict(learner.fit(targets.col(column), control), control);
+    auto models = std::make_shared<const FoldModels>(
+        learner.fit(learner.in_training(targets.col(column)), control));
+    means.col(column) =
+        tabulated<double>(sample.rows(), learner.predictor(std::move(models)), control);
   }
   return means;
 }

@@ -1,7 +1,10 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <algorithm>
 #include <cstdint>
+#include <functional>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -34,22 +37,54 @@ struct FoldModels {
   double scale = 0;
 };
 
+/// Caps the cost of learning: each row is kept with a probability that follows its weight, and goes
+/// to `rows`. The result has their weights, counts and clusters, and no variables.
+[[nodiscard]] Sample draw_training_rows(const Sample& sample, std::size_t inputs,
+                                        std::uint64_t seed, std::vector<int>& rows);
+
+/// `values` at each row, worked out on all threads.
+template <typename Scalar>
+[[nodiscard]] Eigen::ArrayX<Scalar> tabulated(std::size_t rows,
+                                              const std::function<double(Eigen::Index)>& values,
+                                              Control& control) {
+  constexpr std::size_t rows_per_task = 16384;
+  Eigen::ArrayX<Scalar> result(rows);
+  control.for_each((rows + rows_per_task - 1) / rows_per_task, [&](std::size_t task) {
+    const auto end = static_cast<Eigen::Index>(std::min(rows, (task + 1) * rows_per_task));
+    for (auto row = static_cast<Eigen::Index>(task * rows_per_task); row < end; ++row) {
+      result[row] = static_cast<Scalar>(values(row));
+    }
+  });
+  return result;
+}
+
 /// Cross-fitted regressions on one set of inputs. The sample must outlive it.
 class Learner {
  public:
   Learner(const Sample& sample, VariableSet inputs, std::uint64_t seed);
 
+  /// `values` at the rows that the models learn from, which is how targets are given.
+  [[nodiscard]] Eigen::ArrayXd in_training(const std::function<double(Eigen::Index)>& values) const;
   /// Learns from the rows whose target is not NaN. A target with two values gets a logistic link.
-  [[nodiscard]] FoldModels fit(const Eigen::VectorXd& target, Control& control) const;
-  /// One prediction for each row of the sample, from the models that did not see it.
-  [[nodiscard]] Eigen::VectorXd predict(const FoldModels& models, Control& control,
-                                        std::optional<Setting> setting = {},
-                                        const Loan& loan = {}) const;
+  [[nodiscard]] FoldModels fit(const Eigen::ArrayXd& target, Control& control) const;
+  /// A hash of all that `fit` depends on.
+  [[nodiscard]] std::size_t key(const Eigen::ArrayXd& target) const;
+  /// Predicts any row of the sample from the models that did not see it. This learner and the loan
+  /// must outlive the result.
+  [[nodiscard]] std::function<double(Eigen::Index)> predictor(
+      std::shared_ptr<const FoldModels> models, std::optional<Setting> setting = {},
+      const Loan* loan = nullptr) const;
+  /// Whether the target's departures from a guess at its mean, whose variances are in proportion to
+  /// `variance`, show no pattern in any input or in the guess. It costs far less than a fit.
+  [[nodiscard]] bool is_explained(const Eigen::ArrayXd& target, const Eigen::ArrayXd& guess,
+                                  const Eigen::ArrayXd& variance) const;
 
  private:
   void assign_folds(const Sample& training, std::uint64_t seed);
   [[nodiscard]] double predict_at(const FoldModels& models, int fold,
-                                  const std::vector<Position>& positions) const;
+                                  const Position* positions) const;
+  [[nodiscard]] double predict_row(const FoldModels& models, int row,
+                                   const Position* positions) const;
 
   const Sample* sample_;
   VariableSet inputs_;
@@ -57,8 +92,10 @@ class Learner {
   Eigen::ArrayXf weights_;
   Eigen::ArrayXf counts_;
   Eigen::ArrayXXf held_out_;  ///< the share of each of `rows_` that each fold does not see
-  std::vector<int> fold_of_cluster_;
+  /// For each row of the sample, the fold that does not see it, or else the number of folds.
+  std::vector<std::uint8_t> fold_of_row_;
   Design design_;
+  std::size_t key_ = 0;
 };
 
 /// Flexible estimates of E[targets | inputs], one row for each row of the sample. No observation's

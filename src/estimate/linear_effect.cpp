@@ -37,7 +37,7 @@ Eigen::MatrixXd instrument_columns(const Problem& problem, const LinearEquation&
 /// The noise's mean may not bend with an instrument either. The controls are taken out first, as
 /// a bend in them alone leaves the slope as it is. The cap keeps outliers from deciding.
 Eigen::MatrixXd bend_columns(const Sample& sample, const LinearEquation& equation,
-                             const Eigen::MatrixXd& design) {
+                             const Controls& controls) {
   std::vector<Coding> codings;
   for (const int instrument : equation.instruments) {
     const Variable& variable = sample.variables[instrument];
@@ -45,13 +45,9 @@ Eigen::MatrixXd bend_columns(const Sample& sample, const LinearEquation& equatio
       codings.emplace_back(sample, instrument);
     }
   }
-  Eigen::MatrixXd columns = residuals(sample, design, columns_of(sample, codings));
+  Eigen::MatrixXd columns = controls.residuals(columns_of(sample, codings));
   for (auto column : columns.colwise()) {
-    column = (column.array() / std::max(deviation(sample, column), 1e-3))
-                 .square()
-                 .min(6)
-                 .matrix()
-                 .eval();
+    column.array() = (column.array() / std::max(deviation(sample, column), 1e-3)).square().min(6);
   }
   return columns;
 }
@@ -64,25 +60,28 @@ PartialledEquation partial_out(const Problem& problem, const LinearEquation& equ
   for (const int cause : equation.causes) {
     causes.push_back(cause_coding(problem, treatment, cause));
   }
-  const Eigen::MatrixXd design = design_of(sample, equation.controls);
+  const Controls controls(sample, equation.controls);
   std::optional<Regressor> flexible;
   if (equation.has_confounded_controls) {
     flexible.emplace(problem, equation.controls, control);
   }
-  const auto left_of = [&](const Eigen::MatrixXd& columns) {
+  const auto left_of = [&](Eigen::MatrixXd columns) {
     control.checkpoint();
-    Eigen::MatrixXd left = residuals(sample, design, columns);
-    for (Eigen::Index column = 0; flexible && column < left.cols(); ++column) {
-      left.col(column) -= (*flexible)(left.col(column)).matrix();
+    columns = controls.residuals(std::move(columns));
+    if (!flexible) {
+      return columns;
     }
-    return flexible ? residuals(sample, design, left) : left;
+    for (auto column : columns.colwise()) {
+      column -= (*flexible)(column).matrix();
+    }
+    return controls.residuals(std::move(columns));
   };
-  const Values outcome = view(problem.variable(equation.outcome).values);
+  const auto outcome = view(problem.variable(equation.outcome).values);
   return {.outcome = left_of((outcome - average(sample, outcome)).matrix()),
           .causes = left_of(columns_of(sample, causes)),
           .instruments = left_of(instrument_columns(problem, equation, treatment)),
-          .checks = left_of(bend_columns(sample, equation, design)),
-          .controls = design.cols()};
+          .checks = left_of(bend_columns(sample, equation, controls)),
+          .controls = controls.size()};
 }
 
 Interval operator+(const Interval& left, const Interval& right) {
@@ -105,15 +104,18 @@ LinearEffect::LinearEffect(const Problem& problem, std::vector<LinearEquation> e
     }
     std::vector<Estimate>& own = rates[equation.outcome];
     own.resize(coding_.size());
-    auto coefficient = fit.coefficients().begin();
+    loadings_.setZero(std::ssize(fit.coefficients()), coding_.size());
+    Eigen::Index place = 0;
     for (const int cause : equation.causes) {
       const bool is_treatment = cause == problem.treatment;
       const double unit = is_treatment ? 1 : Coding(*problem.sample, cause).rate();
-      for (std::size_t column = 0; column < own.size(); ++column) {
-        own[column] = own[column] + (is_treatment ? *coefficient++
-                                                  : *coefficient * (unit * rates[cause][column]));
+      for (Eigen::Index column = 0; column < coding_.size(); ++column) {
+        const Eigen::Index index = place + (is_treatment ? column : 0);
+        const Estimate loading = is_treatment ? exactly(1) : unit * rates[cause][column];
+        own[column] = own[column] + fit.coefficients()[index] * loading;
+        loadings_(index, column) = loading.value;
       }
-      coefficient += is_treatment ? 0 : 1;
+      place += is_treatment ? coding_.size() : 1;
     }
   }
   rates_ = std::move(rates[problem.outcome]);
@@ -139,17 +141,29 @@ FitTest LinearEffect::test() const {
   return worst;
 }
 
-Estimate LinearEffect::mean(const Arm& arm, const Flags& rows) const {
-  const Sample& sample = *problem_->sample;
-  const Flags group = rows && rows_of(*problem_, arm);
-  const Eigen::MatrixXd taken = coding_.columns();
-  const Eigen::RowVectorXd target = coding_.at(arm.value);
-  Estimate result = mean_among(sample, view(problem_->variable(problem_->outcome).values), group);
-  for (Eigen::Index column = 0; column < target.size(); ++column) {
-    result = result + rates_[column] *
-                          (exactly(target[column]) - mean_among(sample, taken.col(column), group));
+std::vector<Estimate> LinearEffect::taken_among(const Flags& rows) const {
+  std::vector<Estimate> means;
+  means.reserve(coding_.size());
+  for (Eigen::Index column = 0; column < coding_.size(); ++column) {
+    means.push_back(mean_among(
+        *problem_->sample, [&](Eigen::Index row) { return coding_.entry(row, column); }, rows));
   }
-  return result;
+  return means;
+}
+
+Values LinearEffect::outcome_weights(const Query& query, double to) const {
+  if (query.kind != QueryKind::mean) {
+    return fits_.back().outcome_weights(loadings_ *
+                                        (coding_.at(to) - coding_.at(query.from)).transpose());
+  }
+  const Flags rows = rows_in(*problem_, query);
+  Eigen::VectorXd step = coding_.at(to);
+  const std::vector<Estimate> taken = taken_among(rows);
+  for (Eigen::Index column = 0; column < step.size(); ++column) {
+    step[column] -= taken[column].value;
+  }
+  return fits_.back().outcome_weights(loadings_ * step) +
+         rows.cast<double>() / share(*problem_->sample, rows);
 }
 
 Interval LinearEffect::rate_confidence(double level) const {
@@ -178,11 +192,12 @@ Interval LinearEffect::robust_confidence(const Query& query, double to, const Fl
   const Sample& sample = *problem_->sample;
   const double level = (1 + query.level) / 2;
   const Interval rate = rate_confidence(level);
-  const auto bounded = [&](const Values& values) {
-    return effect_of(sample, point(mean_among(sample, values, rows)), (1 + level) / 2).confidence;
+  const auto bounded = [&](const Estimate& mean) {
+    return effect_of(sample, point(mean), (1 + level) / 2).confidence;
   };
-  const Interval outcome = bounded(view(problem_->variable(problem_->outcome).values));
-  const Interval offset = bounded(-coding_.columns().col(0));
+  const Interval outcome =
+      bounded(mean_among(sample, view(problem_->variable(problem_->outcome).values), rows));
+  const Interval offset = bounded(-1 * taken_among(rows)[0]);
   const auto mean_at = [&](double value) {
     return outcome + product(rate, offset + only(coding_.at(value)[0]));
   };
@@ -191,21 +206,31 @@ Interval LinearEffect::robust_confidence(const Query& query, double to, const Fl
   }
   const Interval below = mean_at(query.from);
   const Interval change = product(rate, only(coding_.at(to)[0] - coding_.at(query.from)[0]));
-  return below.low > 0 ? only(1) + product(change, {.low = 1 / below.high, .high = 1 / below.low})
-                       : Interval{};
+  return only(1) + quotient(change, below);
 }
 
 std::vector<Effect> LinearEffect::effects(const Query& query, Control& control) const {
-  Flags rows = rows_of(*problem_, {});
-  if (query.subgroup) {
-    std::ranges::copy(query.subgroup->has_row, rows.begin());
-  }
+  const Flags rows = rows_in(*problem_, query);
   // Every unit has the same effect, so `att` and `late` equal `ace`.
   const bool is_difference = query.kind != QueryKind::mean && query.kind != QueryKind::ratio;
   Query plain = query;
   plain.kind = is_difference ? QueryKind::ace : query.kind;
-  std::vector<Effect> result =
-      effects_of(*problem_, [&](const Arm& arm) { return point(mean(arm, rows)); }, plain, control);
+  // The averages cancel in a difference.
+  const Estimate outcome =
+      is_difference
+          ? exactly(0)
+          : mean_among(*problem_->sample, view(problem_->variable(problem_->outcome).values), rows);
+  const std::vector<Estimate> taken =
+      is_difference ? std::vector<Estimate>(rates_.size()) : taken_among(rows);
+  const Arms arms = [&](const Arm& arm) {
+    const Eigen::RowVectorXd target = coding_.at(arm.value);
+    Estimate mean = outcome;
+    for (Eigen::Index column = 0; column < target.size(); ++column) {
+      mean = mean + rates_[column] * (exactly(target[column]) - taken[column]);
+    }
+    return point(mean);
+  };
+  std::vector<Effect> result = effects_of(*problem_, arms, plain, control);
   const bool is_weak = strength() < (rates_.size() == 1 ? ample_strength : 10);
   if (rates_.size() == 1 && is_difference && (is_weak || fits_.size() == 1)) {
     const Interval rate = rate_confidence(query.level);

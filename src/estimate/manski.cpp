@@ -13,12 +13,9 @@ Interval scaled(const Interval& slope, double step) {
   return product(slope, {.low = step, .high = step});
 }
 
-Bracket averaged(const Problem& problem, const UnitBounds& units, const Flags& rows) {
-  const Sample& sample = *problem.sample;
-  const double unseen =
-      unseen_error(problem, cells_of(sample, {}), rows.cast<double>() / share(sample, rows));
-  Bracket bracket{.low = mean_among(sample, units.low, rows),
-                  .high = mean_among(sample, units.high, rows)};
+Bracket means_among(const Sample& sample, const ByRow& low, const ByRow& high, const Flags& rows,
+                    double unseen) {
+  Bracket bracket{.low = mean_among(sample, low, rows), .high = mean_among(sample, high, rows)};
   bracket.low.unseen = unseen;
   bracket.high.unseen = unseen;
   return bracket;
@@ -26,12 +23,16 @@ Bracket averaged(const Problem& problem, const UnitBounds& units, const Flags& r
 
 /// A unit's two outcomes are tied to its own and to each other by limits on their differences, so
 /// the tighter of the direct and the indirect limit is attained.
-UnitBounds unit_effects(const Problem& problem, double from, double to) {
-  const UnitBounds before = unit_outcomes(problem, from);
-  const UnitBounds after = unit_outcomes(problem, to);
+Bracket mean_effect(const Problem& problem, double from, double to, const Flags& rows,
+                    double unseen) {
+  const UnitOutcomes before(problem, from);
+  const UnitOutcomes after(problem, to);
   const Interval direct = scaled(total_slope(problem, problem.treatment), to - from);
-  return {.low = (after.low - before.high).max(direct.low),
-          .high = (after.high - before.low).min(direct.high)};
+  return means_among(
+      *problem.sample,
+      [&](Eigen::Index row) { return std::max(after.low(row) - before.high(row), direct.low); },
+      [&](Eigen::Index row) { return std::min(after.high(row) - before.low(row), direct.high); },
+      rows, unseen);
 }
 
 }  // namespace
@@ -40,6 +41,11 @@ Interval product(const Interval& left, const Interval& right) {
   const auto [low, high] = std::minmax({times(left.low, right.low), times(left.low, right.high),
                                         times(left.high, right.low), times(left.high, right.high)});
   return {.low = low, .high = high};
+}
+
+Interval quotient(const Interval& above, const Interval& below) {
+  return below.low > 0 ? product(above, {.low = 1 / below.high, .high = 1 / below.low})
+                       : Interval{};
 }
 
 Interval total_slope(const Problem& problem, int cause, int held) {
@@ -71,34 +77,43 @@ Interval possible_effects(const Problem& problem, const Query& query, double to)
   return ratio;
 }
 
-UnitBounds unit_outcomes(const Problem& problem, double value) {
-  const Interval limits = problem.limits(problem.outcome);
-  const Interval slope = total_slope(problem, problem.treatment);
-  const std::vector<double>& taken = problem.variable(problem.treatment).values;
-  UnitBounds units{.low = filled_outcome(problem, limits.low),
-                   .high = filled_outcome(problem, limits.high)};
-  for (Eigen::Index row = 0; row < units.low.size(); ++row) {
-    const Interval change = scaled(slope, value - taken[row]);
-    units.low[row] = std::max(units.low[row] + change.low, limits.low);
-    units.high[row] = std::min(units.high[row] + change.high, limits.high);
-  }
-  return units;
+UnitOutcomes::UnitOutcomes(const Problem& problem, double value)
+    : outcome_(problem.variable(problem.outcome).values.data()),
+      taken_(problem.variable(problem.treatment).values.data()),
+      value_(value),
+      limits_(problem.limits(problem.outcome)),
+      slope_(total_slope(problem, problem.treatment)) {}
+
+ByRow UnitOutcomes::lows() const {
+  return [units = *this](Eigen::Index row) { return units.low(row); };
+}
+
+ByRow UnitOutcomes::highs() const {
+  return [units = *this](Eigen::Index row) { return units.high(row); };
+}
+
+Bracket averaged(const Problem& problem, const UnitOutcomes& units, const Flags& rows) {
+  return means_among(*problem.sample, units.lows(), units.highs(), rows,
+                     unseen_error_among(problem, rows));
 }
 
 std::vector<Effect> manski_effects(const Problem& problem, const Query& query, Control& control) {
   if (query.kind == QueryKind::mean || query.kind == QueryKind::ratio) {
     const Arms arms = [&](const Arm& arm) {
-      return averaged(problem, unit_outcomes(problem, arm.value), rows_of(problem, arm));
+      return averaged(problem, UnitOutcomes(problem, arm.value), rows_of(problem, arm));
     };
     return effects_of(problem, arms, query, control);
   }
   std::vector<Effect> effects;
+  std::optional<double> unseen;
   for (const double to : query.to) {
     control.checkpoint();
-    const Arm arm{.value = to,
-                  .among = query.kind == QueryKind::att ? std::optional(to) : std::nullopt};
-    const Bracket bracket =
-        averaged(problem, unit_effects(problem, query.from, to), rows_of(problem, arm));
+    const auto among = query.kind == QueryKind::att ? std::optional(to) : std::nullopt;
+    const Flags rows = rows_of(problem, {.value = to, .among = among});
+    if (among || !unseen) {
+      unseen = unseen_error_among(problem, rows);
+    }
+    const Bracket bracket = mean_effect(problem, query.from, to, rows, *unseen);
     effects.push_back(effect_of(*problem.sample, bracket, query.level));
     effects.back().to = to;
   }

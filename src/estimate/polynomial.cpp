@@ -9,6 +9,7 @@
 #include "estimate/manski.h"
 #include "graph/criteria.h"
 #include "inference/sampling.h"
+#include "support/random.h"
 
 namespace acebound::estimate {
 namespace {
@@ -185,12 +186,13 @@ class Transport {
   Transport(const Problem& problem, int instrument) : problem_(problem) {
     const Sample& sample = *problem.sample;
     const Values values = view(problem.variable(instrument).values);
-    const auto at = [&](double probability) { return quantile(sample, values, probability); };
+    const Tally tally = tally_of(sample, std::cref(values));
+    const auto at = [&](double probability) { return quantile(tally, probability); };
     const std::array<Flags, 3> rows = {
         values <= at(band_share),
         values >= at((1 - band_share) / 2) && values <= at((1 + band_share) / 2),
         values >= at(1 - band_share)};
-    const Eigen::ArrayXXd halves = fold_weights(sample, 2, 1);
+    const Eigen::ArrayXXd halves = fold_weights(sample, 2, fold_seed);
     for (std::size_t band = 0; band < 3; ++band) {
       grids_[band] = Grid(problem, rows[band]);
       for (int half = 0; half < 2; ++half) {

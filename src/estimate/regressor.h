@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 
 #include "estimate/cells.h"
@@ -19,7 +20,7 @@ class Regressor {
   /// A fitted target; NaN marks the rows that it was not fitted on.
   struct Fitted {
     Values target;
-    FoldModels models;
+    std::shared_ptr<const FoldModels> models;
   };
 
   /// The problem and the control must outlive it.
@@ -28,47 +29,32 @@ class Regressor {
   [[nodiscard]] bool uses_cells() const { return !learner_; }
   /// One cell for all the rows, unless `uses_cells`.
   [[nodiscard]] const Cells& cells() const { return cells_; }
-  [[nodiscard]] Fitted fit(const Values& target) const;
-  /// The mean of an empty cell is an arbitrary value in the target's span. Cells take no `loan`.
-  [[nodiscard]] Values predict(const Fitted& fitted, std::optional<Setting> setting = {},
-                               const Loan& loan = {}) const;
-  [[nodiscard]] Values operator()(const Values& target) const { return predict(fit(target)); }
-  /// Where a probability from this regressor is too small to learn from.
-  [[nodiscard]] Flags is_negligible(const Values& probability,
-                                    double least = least_propensity) const;
+  [[nodiscard]] Fitted fit(const ByRow& target) const;
+  /// Predicts a row when asked; this regressor and the loan must outlive it. The mean of an empty
+  /// cell is an arbitrary value in the target's span. Cells take no `loan`.
+  [[nodiscard]] ByRow predictor(const Fitted& fitted, std::optional<Setting> setting = {},
+                                const Loan* loan = nullptr) const;
+  [[nodiscard]] Values predict(const Fitted& fitted, std::optional<Setting> setting = {}) const;
+  [[nodiscard]] Values operator()(const ByRow& target) const { return predict(fit(target)); }
+  /// In single precision, for a target of a size near 1.
+  [[nodiscard]] Eigen::ArrayXf unit_means(const ByRow& target) const;
+  /// The mean size of such residuals, kept well above 0.
+  [[nodiscard]] Eigen::ArrayXf spreads(const ByRow& residuals) const;
+  /// As `Learner::is_explained`; never with cells, whose own means cost nothing.
+  [[nodiscard]] bool is_explained(const ByRow& target, const ByRow& guess,
+                                  const ByRow& variance) const;
 
  private:
   const Sample* sample_;
   Control* control_;
+  std::shared_ptr<FitMemo> memo_;
   VariableSet inputs_;
   Cells cells_;
   std::optional<Learner> learner_;
 };
 
-/// The rows that count as having had one treatment value: for a continuous treatment, those in a
-/// window around it that narrows as the sample grows, and never mixes a spike with other values.
-/// Empty where the data are too thin.
-struct Exposure {
-  Flags rows;
-  double least_propensity = 0;
-};
-[[nodiscard]] Exposure exposure_at(const Problem& problem, double value);
-
-/// How far a fitted curve's value lies from the line through its window; `drift` is the fit at each
-/// row's own treatment less that at `value`. The window's residuals cannot check this part of the
-/// fit, so it counts as error.
-[[nodiscard]] double unchecked_bend(const Problem& problem, double value, const Values& leverage,
-                                    const Values& drift);
-
-/// How well the data cover the arms estimated so far.
-struct Overlap {
-  double failed_share = 0;  ///< the largest over the arms
-  double smallest_propensity = 1;
-  bool has_strays = false;
-
-  /// Records a share without overlap, and says whether the bounds must open for it. A few stray
-  /// rows in the tail of a fitted curve widen only the confidence interval, by their worst case.
-  bool opens(const Problem& problem, double share, bool is_fitted);
-};
+/// Fits of the outcome with its gaps at its lower limit, and at its upper one if it has gaps.
+[[nodiscard]] std::vector<Regressor::Fitted> fit_outcome(const Problem& problem,
+                                                         const Regressor& regressor);
 
 }  // namespace acebound::estimate

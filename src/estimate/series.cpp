@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "estimate/algebra.h"
+#include "support/dense.h"
 
 namespace acebound {
 namespace {
@@ -14,6 +16,7 @@ constexpr std::size_t most_added_terms = 100;
 constexpr std::size_t most_factors = 4;
 constexpr std::size_t most_parents = 64;
 constexpr std::size_t shortlist_size = 20;
+constexpr std::size_t longlist_size = 4 * shortlist_size;
 /// Keeps logistic coefficients finite where the inputs separate the classes.
 constexpr double logistic_ridge = 0.01;
 
@@ -32,12 +35,13 @@ Eigen::MatrixXf pick(const Eigen::MatrixXf& columns, const std::vector<int>& cho
 
 class SeriesFitter {
  public:
-  SeriesFitter(const Design& design, Lesson lesson) : design_(design), lesson_(std::move(lesson)) {
+  SeriesFitter(const Design& design, const FeatureTable& table, Lesson lesson)
+      : design_(design), table_(table), lesson_(std::move(lesson)) {
     Eigen::ArrayXf& weights = lesson_.weights;
     weights /= weights.sum();
     weights /= (weights.square() / lesson_.counts).sum();
     std::vector<Term> linear = {{}};
-    for (const Factor& factor : design.factors) {
+    for (const Factor& factor : table.factors) {
       if (factor.feature < design.inputs[factor.input].always_used()) {
         linear.push_back({factor});
       }
@@ -73,9 +77,9 @@ class SeriesFitter {
     Eigen::MatrixXf columns = Eigen::MatrixXf::Ones(lesson_.target.size(), std::ssize(terms));
     for (Eigen::Index column = 0; column < columns.cols(); ++column) {
       for (const Factor& factor : terms[column]) {
-        const auto known = std::ranges::find(design_.factors, factor) - design_.factors.begin();
-        if (known < design_.values.cols()) {
-          columns.col(column).array() *= design_.values.col(known).array();
+        const auto known = std::ranges::find(table_.factors, factor) - table_.factors.begin();
+        if (known < table_.values.cols()) {
+          columns.col(column).array() *= table_.values.col(known).array();
           continue;
         }
         for (Eigen::Index row = 0; row < columns.rows(); ++row) {
@@ -100,7 +104,7 @@ class SeriesFitter {
   [[nodiscard]] Eigen::MatrixXd inner_products(const Eigen::MatrixXf& left,
                                                const Eigen::MatrixXf& right) const {
     const Eigen::MatrixXf weighted = curvature_.matrix().asDiagonal() * right;
-    return (left.transpose() * weighted).cast<double>();
+    return cross_products(left, weighted, &left == &right ? Entries::symmetric : Entries::all);
   }
 
   /// Updates each row's score and curvature, and returns the loss.
@@ -123,7 +127,7 @@ class SeriesFitter {
   }
 
   [[nodiscard]] Eigen::VectorXd gradient(const Eigen::MatrixXf& columns) const {
-    return (columns.transpose() * score_.matrix()).cast<double>();
+    return cross_products(columns, Columns<float>(score_.matrix()));
   }
 
   /// The small ridge covers collinear terms and single precision.
@@ -216,23 +220,35 @@ class SeriesFitter {
   /// Scores the product of each parent term with each of `count` features from `first` on.
   void score_products(const std::vector<int>& parents, Eigen::Index first, Eigen::Index count,
                       std::vector<Candidate>& candidates) const {
-    Eigen::MatrixXf parts = score_.matrix().asDiagonal() * pick(columns_, parents);
-    const Eigen::MatrixXf sums = design_.values.middleCols(first, count).transpose() * parts;
-    parts = parts.array().square().colwise() / lesson_.counts;
-    const Eigen::MatrixXf variances = design_.squares.middleCols(first, count).transpose() * parts;
-    for (Eigen::Index parent = 0; parent < sums.cols(); ++parent) {
-      const Term& base = series_.terms[parents[parent]];
-      for (Eigen::Index index = 0; index < count; ++index) {
-        const Factor& factor = design_.factors[first + index];
-        const double score = std::pow(sums(index, parent), 2) / (variances(index, parent) + 1e-20);
-        if (score > 1 && std::ranges::count(base, factor.input, &Factor::input) == 0) {
-          Term term = base;
-          term.insert(std::ranges::upper_bound(term, factor), factor);
-          // Ties go to the simpler term.
-          candidates.push_back(
-              {.term = std::move(term), .score = base.empty() ? 2 * score : score});
-        }
-      }
+    const Eigen::MatrixXf parts = score_.matrix().asDiagonal() * pick(columns_, parents);
+    const auto features = table_.values.middleCols(first, count);
+    const Eigen::ArrayXXd sums = cross_products(Columns<float>(features), parts).array().square();
+    // The features are standardised, so the parent's own variance ranks its products well enough to
+    // pick those that deserve their own.
+    const Eigen::ArrayXf spreads =
+        (parts.array().square().colwise() / lesson_.counts).colwise().sum();
+    const Eigen::ArrayXXd rough = sums.rowwise() / (spreads.cast<double>() + 1e-20).transpose();
+    std::vector<Eigen::Index> order(rough.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::erase_if(order, [&](Eigen::Index entry) {
+      return !(rough(entry) > 0.25) ||
+             std::ranges::count(series_.terms[parents[entry / count]],
+                                table_.factors[first + (entry % count)].input, &Factor::input) > 0;
+    });
+    std::ranges::stable_sort(order, std::greater(),
+                             [&](Eigen::Index entry) { return rough(entry); });
+    order.resize(std::min(order.size(), longlist_size));
+    for (const Eigen::Index entry : order) {
+      const float variance =
+          ((parts.col(entry / count).array() * features.col(entry % count).array()).square() /
+           lesson_.counts)
+              .sum();
+      Term term = series_.terms[parents[entry / count]];
+      // Ties go to the simpler term.
+      const double score = (term.empty() ? 2 : 1) * sums(entry) / (variance + 1e-20);
+      const Factor& factor = table_.factors[first + (entry % count)];
+      term.insert(std::ranges::upper_bound(term, factor), factor);
+      candidates.push_back({.term = std::move(term), .score = score});
     }
   }
 
@@ -275,9 +291,8 @@ class SeriesFitter {
     });
     parents.resize(std::min(parents.size(), most_parents));
     std::vector<Candidate> candidates;
-    score_products(parents, 0, design_.interacting, candidates);
-    score_products({0}, design_.interacting, design_.values.cols() - design_.interacting,
-                   candidates);
+    score_products(parents, 0, table_.interacting, candidates);
+    score_products({0}, table_.interacting, table_.values.cols() - table_.interacting, candidates);
     for (int input = 0; input < std::ssize(design_.inputs); ++input) {
       if (design_.inputs[input].steps() > 0) {
         candidates.push_back(best_step(input));
@@ -286,7 +301,8 @@ class SeriesFitter {
     std::ranges::stable_sort(candidates, std::greater(), &Candidate::score);
     std::vector<Term> terms;
     for (const Candidate& candidate : candidates) {
-      if (terms.size() < shortlist_size && std::ranges::count(terms, candidate.term) == 0 &&
+      if (terms.size() < shortlist_size && candidate.score > 1 &&
+          std::ranges::count(terms, candidate.term) == 0 &&
           std::ranges::count(series_.terms, candidate.term) == 0) {
         terms.push_back(candidate.term);
       }
@@ -300,7 +316,7 @@ class SeriesFitter {
     const bool is_curve =
         term.size() == 1 && term[0].feature < design_.inputs[term[0].input].size();
     const Eigen::Index rivals =
-        is_curve ? design_.values.cols() : 200 + (2 * design_.interacting * columns_.cols());
+        is_curve ? table_.values.cols() : 200 + (2 * table_.interacting * columns_.cols());
     return 2 * std::log(static_cast<double>(rivals) + 10);
   }
 
@@ -362,6 +378,7 @@ class SeriesFitter {
   }
 
   const Design& design_;
+  const FeatureTable& table_;
   Lesson lesson_;
   Series series_;
   Eigen::MatrixXf columns_;
@@ -374,7 +391,8 @@ class SeriesFitter {
 
 }  // namespace
 
-void Design::tabulate(Eigen::Index rows) {
+FeatureTable::FeatureTable(const Design& design, Eigen::Index rows) {
+  const std::vector<InputFeatures>& inputs = design.inputs;
   for (const bool leading : {true, false}) {
     interacting = std::ssize(factors);
     for (int input = 0; input < std::ssize(inputs); ++input) {
@@ -389,14 +407,14 @@ void Design::tabulate(Eigen::Index rows) {
   for (Eigen::Index column = 0; column < values.cols(); ++column) {
     const auto [input, feature] = factors[column];
     for (Eigen::Index row = 0; row < rows; ++row) {
-      values(row, column) = inputs[input].value(feature, positions[input][row]);
+      values(row, column) = inputs[input].value(feature, design.positions[input][row]);
     }
   }
-  squares = values.cwiseAbs2();
 }
 
-Series fit_series(const Design& design, Lesson lesson, Control& control) {
-  return SeriesFitter(design, std::move(lesson)).fit(control);
+Series fit_series(const Design& design, const FeatureTable& table, Lesson lesson,
+                  Control& control) {
+  return SeriesFitter(design, table, std::move(lesson)).fit(control);
 }
 
 }  // namespace acebound

@@ -31,15 +31,15 @@ struct Design {
   std::vector<InputFeatures> inputs;
   std::vector<std::vector<Position>> positions;  ///< by input, then by row
   std::vector<int> clusters;                     ///< from 0; empty when rows are independent
+};
 
-  /// Every smooth feature, the `interacting` ones first, with its values and their squares.
+/// Every smooth feature, the `interacting` ones first, with its values at the training rows.
+struct FeatureTable {
+  FeatureTable(const Design& design, Eigen::Index rows);
+
   std::vector<Factor> factors;
   Eigen::Index interacting = 0;
   Eigen::MatrixXf values;
-  Eigen::MatrixXf squares;
-
-  /// Fills the second group of members from the first.
-  void tabulate(Eigen::Index rows);
 };
 
 /// What one fit learns from. A row of weight 0 has no part in it.
@@ -52,6 +52,7 @@ struct Lesson {
 
 /// Starts from the linear model, adds the curves, steps and products that a robust score test finds
 /// significant, and shrinks each coefficient by its evidence (MacKay 1992).
-[[nodiscard]] Series fit_series(const Design& design, Lesson lesson, Control& control);
+[[nodiscard]] Series fit_series(const Design& design, const FeatureTable& table, Lesson lesson,
+                                Control& control);
 
 }  // namespace acebound

@@ -5,12 +5,15 @@
 #include <unordered_map>
 #include <utility>
 
+#include "estimate/arms.h"
+
 namespace acebound::estimate {
 namespace {
 
 template <typename Value>
 std::vector<Value> kept(const std::vector<Value>& values, const Flags& rows) {
   std::vector<Value> result;
+  result.reserve(values.empty() ? 0 : rows.count());
   for (Eigen::Index row = 0; row < std::ssize(values); ++row) {
     if (rows[row]) {
       result.push_back(values[row]);
@@ -25,8 +28,11 @@ Problem on_rows(Problem problem, const Flags& rows) {
   const Sample& whole = *problem.sample;
   Sample part;
   for (const Variable& variable : whole.variables) {
-    part.variables.push_back(variable);
-    part.variables.back().values = kept(variable.values, rows);
+    part.variables.push_back({.name = variable.name,
+                              .type = variable.type,
+                              .values = kept(variable.values, rows),
+                              .levels = variable.levels,
+                              .labels = variable.labels});
   }
   part.counts = kept(whole.counts, rows);
   part.weights = kept(whole.weights, rows);
@@ -48,9 +54,7 @@ Problem in_subgroup(const Problem& problem, const Query& query) {
   if (!query.subgroup) {
     return problem;
   }
-  Flags rows(problem.sample->rows());
-  std::ranges::copy(query.subgroup->has_row, rows.begin());
-  Problem part = on_rows(problem, rows);
+  Problem part = on_rows(problem, rows_in(problem, query));
   const VariableSet upstream = problem.diagram.ancestors(query.subgroup->variables);
   VariableSet tied = upstream;
   for (const VariableSet& cause : problem.diagram.hidden_causes) {

@@ -166,7 +166,8 @@ Estimate TabularFormula::evaluate(const Values& target, double value) {
   }
   const int level = problem_.variable(problem_.treatment).level_index(value);
   tables_.back().adjoints[level] = 1;
-  Estimate estimate{.value = tables_.back().values[level], .scores = Values::Zero(weights.size())};
+  Values scores = Values::Zero(weights.size());
+  double unseen = 0;
   for (Table& table : std::views::reverse(tables_)) {
     if (table.head < 0) {
       sweep(table, true);
@@ -176,24 +177,28 @@ Estimate TabularFormula::evaluate(const Values& target, double value) {
     const Values margins = given.spread(given.totals(weights));
     Values rates = rows_by(table.scope).spread(table.adjoints) / margins;
     if (table.head == problem_.outcome) {
-      estimate.unseen = std::hypot(estimate.unseen, unseen_error(problem_, given, rates));
+      unseen = std::hypot(unseen, unseen_error(problem_, given, rates));
       rates *= target;
     }
-    estimate.scores += rates - given.spread(given.totals(weights * rates)) / margins;
+    scores += rates - given.spread(given.totals(weights * rates)) / margins;
   }
+  Estimate estimate =
+      with_scores(*problem_.sample, tables_.back().values[level], std::cref(scores));
+  estimate.unseen = unseen;
   return estimate;
 }
 
 Bracket TabularFormula::mean(double value) {
   const Interval limits = finite_limits(problem_);
-  const Values outcome = filled_outcome(problem_, limits.low);
+  const auto outcome = view(problem_.variable(problem_.outcome).values);
   const double failed = 1 - evaluate(Values::Ones(outcome.size()), value).value;
-  const Estimate low = exactly(limits.low) + evaluate(outcome - limits.low, value);
+  const Estimate low =
+      exactly(limits.low) + evaluate(outcome.isNaN().select(0, outcome - limits.low), value);
   if (failed < 1e-9 && !problem_.variable(problem_.outcome).has_missing()) {
     return point(low);
   }
   failed_share_ = std::max(failed_share_, failed < 1e-9 ? 0 : failed);
-  const Estimate shortfall = evaluate(limits.high - filled_outcome(problem_, limits.high), value);
+  const Estimate shortfall = evaluate(outcome.isNaN().select(0, limits.high - outcome), value);
   return reopened(problem_, {.low = low, .high = exactly(limits.high) - shortfall});
 }
 

@@ -6,7 +6,9 @@
 #include <utility>
 
 #include "estimate/algebra.h"
+#include "estimate/cells.h"
 #include "inference/sampling.h"
+#include "support/dense.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -18,11 +20,12 @@ constexpr std::size_t most_instruments = 200;
 /// With several causes there is no simple robust interval; under this strength none is given.
 constexpr double least_joint_strength = 10;
 constexpr int search_angles = 200;
+constexpr double vanished = 1e-7;
 
 /// A column that the controls explain is left with rounding error alone.
 void clear_vanished(const Sample& sample, Eigen::MatrixXd& columns) {
   for (auto column : columns.colwise()) {
-    if (deviation(sample, column) < 1e-7) {
+    if (deviation(sample, column) < vanished) {
       column.setZero();
     }
   }
@@ -32,14 +35,13 @@ void clear_vanished(const Sample& sample, Eigen::MatrixXd& columns) {
 /// tangent of an angle. Angles reach the infinite coefficients too.
 class RobustStatistic {
  public:
-  RobustStatistic(const Sample& sample, const Eigen::MatrixXd& instruments,
-                  const Eigen::VectorXd& residual, const Eigen::VectorXd& cause, double inflation)
-      : size_(instruments.cols()) {
-    Eigen::MatrixXd scores(instruments.rows(), 2 * size_);
-    scores.leftCols(size_) = residual.asDiagonal() * instruments;
-    scores.rightCols(size_) = cause.asDiagonal() * instruments;
-    means_ = scores.transpose() * view(sample.weights).matrix();
-    covariance_ = inflation * covariance_of_means(sample, scores);
+  /// `products` gives the instruments times the residual, and then times the cause.
+  RobustStatistic(const Sample& sample, Eigen::Index instruments, const ScoreBlock& products,
+                  double inflation)
+      : size_(instruments) {
+    Means found = means_of(sample, 2 * size_, products);
+    means_ = std::move(found.values);
+    covariance_ = inflation * found.covariance;
   }
 
   [[nodiscard]] double operator()(double angle) const {
@@ -56,6 +58,69 @@ class RobustStatistic {
   Eigen::VectorXd means_;
   Eigen::MatrixXd covariance_;
 };
+
+/// A block of the instruments and, if asked for, the checks.
+Eigen::MatrixXd instrument_block(const PartialledEquation& equation, bool with_checks,
+                                 Eigen::Index first, Eigen::Index count) {
+  const Eigen::Index checks = with_checks ? equation.checks.cols() : 0;
+  Eigen::MatrixXd block(count, equation.instruments.cols() + checks);
+  block.leftCols(equation.instruments.cols()) = equation.instruments.middleRows(first, count);
+  block.rightCols(checks) = equation.checks.block(first, 0, count, checks);
+  return block;
+}
+
+/// The cause is measured in `unit`s.
+RobustStatistic robust_statistic(const Sample& sample, const PartialledEquation& equation,
+                                 bool with_checks, double unit, double inflation) {
+  const ScoreBlock products = [&](Eigen::Index first, Eigen::Index count) {
+    const Eigen::MatrixXd block = instrument_block(equation, with_checks, first, count);
+    Eigen::MatrixXd both(count, 2 * block.cols());
+    both.leftCols(block.cols()) = equation.outcome.segment(first, count).asDiagonal() * block;
+    both.rightCols(block.cols()) =
+        (unit * equation.causes.col(0).segment(first, count)).asDiagonal() * block;
+    return both;
+  };
+  return {sample, instrument_block(equation, with_checks, 0, 0).cols(), products, inflation};
+}
+
+std::vector<Coding> default_codings(const Sample& sample, const std::vector<int>& variables) {
+  std::vector<Coding> codings;
+  codings.reserve(variables.size());
+  for (const int variable : variables) {
+    codings.emplace_back(sample, variable);
+  }
+  return codings;
+}
+
+Eigen::Index checked_columns(const Sample& sample, const std::vector<Coding>& codings) {
+  Eigen::Index count = 0;
+  for (const Coding& coding : codings) {
+    count += coding.size();
+  }
+  check_limit(count, most_columns, "columns in a linear model");
+  check_limit(count * sample.rows(), std::size_t{1} << 29U, "entries in a linear model");
+  return count;
+}
+
+void fill_columns(const std::vector<Coding>& codings, Eigen::Index first,
+                  Eigen::Ref<Eigen::MatrixXd> block) {
+  Eigen::Index filled = 0;
+  for (const Coding& coding : codings) {
+    for (Eigen::Index column = 0; column < coding.size(); ++column, ++filled) {
+      for (Eigen::Index row = 0; row < block.rows(); ++row) {
+        block(row, filled) = coding.entry(first + row, column);
+      }
+    }
+  }
+}
+
+Eigen::MatrixXd block_moments(const Sample& sample, Eigen::Index first,
+                              const Eigen::Ref<const Eigen::MatrixXd>& left,
+                              const Eigen::Ref<const Eigen::MatrixXd>& right) {
+  const Eigen::MatrixXd weighted =
+      view(sample.weights).segment(first, right.rows()).matrix().asDiagonal() * right;
+  return cross_products(left, Columns<double>(weighted));
+}
 
 double angle_at(int step) { return std::numbers::pi / 2 * step / search_angles; }
 
@@ -92,7 +157,7 @@ Coding::Coding(const Sample& sample, int variable, int degree, bool by_level)
 
 Eigen::Index Coding::size() const { return levels_.empty() ? degree_ : std::ssize(levels_); }
 
-double Coding::entry(double value, Eigen::Index column) const {
+double Coding::entry_at(double value, Eigen::Index column) const {
   if (!levels_.empty()) {
     return value == levels_[column] ? 1 : 0;
   }
@@ -101,55 +166,71 @@ double Coding::entry(double value, Eigen::Index column) const {
 }
 
 Eigen::RowVectorXd Coding::at(double value) const {
-  return Eigen::RowVectorXd::NullaryExpr(size(),
-                                         [&](Eigen::Index column) { return entry(value, column); });
+  return Eigen::RowVectorXd::NullaryExpr(
+      size(), [&](Eigen::Index column) { return entry_at(value, column); });
 }
 
 Eigen::MatrixXd Coding::columns() const {
   return Eigen::MatrixXd::NullaryExpr(
       std::ssize(variable_->values), size(),
-      [&](Eigen::Index row, Eigen::Index column) { return entry(variable_->values[row], column); });
+      [&](Eigen::Index row, Eigen::Index column) { return entry(row, column); });
 }
 
 Eigen::MatrixXd columns_of(const Sample& sample, const std::vector<Coding>& codings) {
-  Eigen::Index count = 0;
-  for (const Coding& coding : codings) {
-    count += coding.size();
-  }
-  check_limit(count, most_columns, "columns in a linear model");
-  check_limit(count * sample.rows(), std::size_t{1} << 29U, "entries in a linear model");
-  Eigen::MatrixXd columns(sample.rows(), count);
-  count = 0;
-  for (const Coding& coding : codings) {
-    columns.middleCols(std::exchange(count, count + coding.size()), coding.size()) =
-        coding.columns();
-  }
+  Eigen::MatrixXd columns(sample.rows(), checked_columns(sample, codings));
+  fill_columns(codings, 0, columns);
   return columns;
 }
 
 Eigen::MatrixXd design_of(const Sample& sample, const std::vector<int>& variables) {
-  std::vector<Coding> codings;
-  codings.reserve(variables.size());
-  for (const int variable : variables) {
-    codings.emplace_back(sample, variable);
-  }
-  const Eigen::MatrixXd columns = columns_of(sample, codings);
-  Eigen::MatrixXd design = Eigen::MatrixXd::Ones(columns.rows(), columns.cols() + 1);
-  design.rightCols(columns.cols()) = columns;
+  const std::vector<Coding> codings = default_codings(sample, variables);
+  const Eigen::Index columns = checked_columns(sample, codings);
+  Eigen::MatrixXd design = Eigen::MatrixXd::Ones(std::ssize(sample.counts), columns + 1);
+  fill_columns(codings, 0, design.rightCols(columns));
   return design;
 }
 
-Eigen::MatrixXd moments(const Sample& sample, const Eigen::MatrixXd& left,
-                        const Eigen::MatrixXd& right) {
-  const Eigen::MatrixXd weighted = view(sample.weights).matrix().asDiagonal() * right;
-  return left.transpose() * weighted;
+Eigen::MatrixXd moments(const Sample& sample, const Eigen::Ref<const Eigen::MatrixXd>& left,
+                        const Eigen::Ref<const Eigen::MatrixXd>& right) {
+  Eigen::MatrixXd sums = Eigen::MatrixXd::Zero(left.cols(), right.cols());
+  for_blocks(sample, [&](Eigen::Index first, Eigen::Index count) {
+    sums +=
+        block_moments(sample, first, left.middleRows(first, count), right.middleRows(first, count));
+  });
+  return sums;
 }
 
-Eigen::MatrixXd residuals(const Sample& sample, const Eigen::MatrixXd& design,
-                          const Eigen::MatrixXd& columns) {
-  const Eigen::MatrixXd slopes =
-      inverse(moments(sample, design, design)) * moments(sample, design, columns);
-  return columns - design * slopes;
+Controls::Controls(const Sample& sample, const std::vector<int>& variables)
+    : sample_(&sample),
+      codings_(default_codings(sample, variables)),
+      size_(checked_columns(sample, codings_) + 1) {
+  Eigen::MatrixXd sums = Eigen::MatrixXd::Zero(size_, size_);
+  for_blocks(sample, [&](Eigen::Index first, Eigen::Index count) {
+    const Eigen::MatrixXd design = block(first, count);
+    sums += block_moments(sample, first, design, design);
+  });
+  precision_ = inverse(sums);
+}
+
+Eigen::MatrixXd Controls::block(Eigen::Index first, Eigen::Index count) const {
+  Eigen::MatrixXd design = Eigen::MatrixXd::Ones(count, size_);
+  fill_columns(codings_, first, design.rightCols(size_ - 1));
+  return design;
+}
+
+Eigen::MatrixXd Controls::residuals(Eigen::MatrixXd columns) const {
+  Eigen::MatrixXd slopes = Eigen::MatrixXd::Zero(size_, columns.cols());
+  if (columns.cols() == 0) {
+    return columns;
+  }
+  for_blocks(*sample_, [&](Eigen::Index first, Eigen::Index count) {
+    slopes += block_moments(*sample_, first, block(first, count), columns.middleRows(first, count));
+  });
+  slopes = precision_ * slopes;
+  for_blocks(*sample_, [&](Eigen::Index first, Eigen::Index count) {
+    columns.middleRows(first, count) -= block(first, count) * slopes;
+  });
+  return columns;
 }
 
 TwoStage::TwoStage(const Sample& sample, PartialledEquation equation)
@@ -159,34 +240,46 @@ TwoStage::TwoStage(const Sample& sample, PartialledEquation equation)
   for (Eigen::MatrixXd* columns : {&causes, &instruments, &checks}) {
     clear_vanished(sample, *columns);
   }
-  const Eigen::MatrixXd unexplained = residuals(sample, instruments, causes);
-  Eigen::MatrixXd explained = causes - unexplained;
-  clear_vanished(sample, explained);
-  const Eigen::MatrixXd precision = inverse(moments(sample, explained, explained));
+  const Eigen::MatrixXd squares = moments(sample, instruments, instruments);
+  const Eigen::MatrixXd inverted = inverse(squares);
+  Eigen::MatrixXd first_stage = inverted * moments(sample, instruments, causes);
+  for (auto column : first_stage.colwise()) {
+    column *= column.dot(squares * column) < vanished * vanished ? 0 : 1;
+  }
+  const Eigen::MatrixXd precision = inverse(first_stage.transpose() * squares * first_stage);
   const double size = sample.observations();
   const double degrees = size - static_cast<double>(controls + instruments.cols());
   if (rank_of_inverse(precision) < causes.cols() || degrees < 1) {
     return;
   }
   inflation_ = size / (size - static_cast<double>(controls + causes.cols()));
-  const Eigen::MatrixXd leverage = explained * precision;
-  const Eigen::VectorXd slopes = moments(sample, leverage, outcome);
+  reach_ = first_stage * precision;
+  const Eigen::VectorXd slopes = reach_.transpose() * moments(sample, instruments, outcome);
   const double spread = deviation(sample, outcome);
-  outcome -= causes * slopes;
+  outcome.noalias() -= causes * slopes;
   noise_ = deviation(sample, outcome);
   if (noise_ <= 1e-9 * spread) {
     noise_ = 0;
     outcome.setZero();
   }
-  const double excluded = rank_of_inverse(inverse(moments(sample, instruments, instruments)));
+  const double excluded = rank_of_inverse(inverted);
   strength_ = infinity;
   for (Eigen::Index cause = 0; cause < causes.cols(); ++cause) {
-    const Values influence = std::sqrt(inflation_) * leverage.col(cause).array();
-    coefficients_.push_back({.value = slopes[cause], .scores = influence * outcome.array()});
-    if (deviation(sample, unexplained.col(cause)) > 1e-7) {
+    const auto weighted = [&](const ByRow& noise) {
+      return with_scores(sample, slopes[cause], [&](Eigen::Index row) {
+        return std::sqrt(inflation_) * equation_.instruments.row(row).dot(reach_.col(cause)) *
+               noise(row);
+      });
+    };
+    coefficients_.push_back(weighted(std::cref(outcome)));
+    const ByRow unexplained = [&](Eigen::Index row) {
+      return equation_.causes(row, cause) -
+             equation_.instruments.row(row).dot(first_stage.col(cause));
+    };
+    const ByRow square = [&](Eigen::Index row) { return std::pow(unexplained(row), 2); };
+    if (Cells().weighted_totals(sample, square)[0] > vanished * vanished) {
       // The first stage's noise, in units of what the instruments move: the effective F.
-      const double blur = standard_error(
-          sample, {.value = 0, .scores = influence * unexplained.col(cause).array()});
+      const double blur = standard_error(sample, weighted(unexplained));
       strength_ = std::min(strength_,
                            1 / (blur * blur * (excluded - static_cast<double>(causes.cols()) + 1)));
     }
@@ -196,13 +289,19 @@ TwoStage::TwoStage(const Sample& sample, PartialledEquation equation)
   }
 }
 
+Values TwoStage::outcome_weights(const Eigen::VectorXd& combination) const {
+  return equation_.instruments * (reach_ * combination);
+}
+
 Interval TwoStage::anderson_rubin(double level) const {
   const Eigen::MatrixXd& instruments = equation_.instruments;
-  const double unit = standard_error(*sample_, coefficients_[0]);
-  const RobustStatistic statistic(*sample_, instruments, equation_.outcome,
-                                  equation_.causes * (unit / noise_), inflation_);
+  const Noise usual = noise_of(*sample_, coefficients_[0]);
+  const double unit = usual.error;
+  const RobustStatistic statistic =
+      robust_statistic(*sample_, equation_, false, unit / noise_, inflation_);
   const double critical = critical_square(
-      *sample_, rank_of_inverse(inverse(moments(*sample_, instruments, instruments))), level);
+      independent_units(*sample_),
+      rank_of_inverse(inverse(moments(*sample_, instruments, instruments))), level, usual.degrees);
   const double estimate = coefficients_[0].value;
   return {.low = estimate + (unit * farthest(statistic, -1, critical)),
           .high = estimate + (unit * farthest(statistic, 1, critical))};
@@ -224,18 +323,24 @@ Interval TwoStage::confidence(std::size_t cause, double level) const {
 }
 
 FitTest TwoStage::test(const std::string& constraint) const {
-  const auto& [residual, causes, instruments, checks, controls] = equation_;
-  Eigen::MatrixXd all(residual.size(), instruments.cols() + checks.cols());
-  all.leftCols(instruments.cols()) = instruments;
-  all.rightCols(checks.cols()) = checks;
-  const Eigen::MatrixXd weight =
-      inverse(inflation_ * covariance_of_means(*sample_, residual.asDiagonal() * all));
-  const auto degrees = static_cast<double>(rank_of_inverse(weight) - causes.cols());
-  if (degrees < 1 || independent_units(*sample_) < 3 * static_cast<double>(all.cols())) {
+  const Eigen::MatrixXd& causes = equation_.causes;
+  const Eigen::Index columns = equation_.instruments.cols() + equation_.checks.cols();
+  if (columns == causes.cols()) {
     return {};
   }
-  const Eigen::VectorXd misfit = moments(*sample_, all, residual);
-  const Eigen::MatrixXd rates = moments(*sample_, all, causes);
+  const auto [misfit, covariance] =
+      means_of(*sample_, columns, [&](Eigen::Index first, Eigen::Index count) -> Eigen::MatrixXd {
+        return equation_.outcome.segment(first, count).asDiagonal() *
+               instrument_block(equation_, true, first, count);
+      });
+  const Eigen::MatrixXd weight = inverse(inflation_ * covariance);
+  const auto degrees = static_cast<double>(rank_of_inverse(weight) - causes.cols());
+  if (degrees < 1 || independent_units(*sample_) < 3 * static_cast<double>(columns)) {
+    return {};
+  }
+  Eigen::MatrixXd rates(columns, causes.cols());
+  rates.topRows(equation_.instruments.cols()) = moments(*sample_, equation_.instruments, causes);
+  rates.bottomRows(equation_.checks.cols()) = moments(*sample_, equation_.checks, causes);
   const Eigen::MatrixXd weighted = weight * rates;
   const Eigen::VectorXd pull = weighted.transpose() * misfit;
   double statistic =
@@ -243,7 +348,7 @@ FitTest TwoStage::test(const std::string& constraint) const {
   if (causes.cols() == 1 && std::isfinite(strength_)) {
     // The least robust statistic keeps its level when the instruments are weak.
     const double unit = standard_error(*sample_, coefficients_[0]) / noise_;
-    const RobustStatistic robust(*sample_, all, residual, causes * unit, inflation_);
+    const RobustStatistic robust = robust_statistic(*sample_, equation_, true, unit, inflation_);
     statistic = infinity;
     for (int step = -search_angles; step < search_angles; ++step) {
       statistic = std::min(statistic, robust(angle_at(step)));

@@ -40,21 +40,47 @@ double chi_square_upper_tail(double statistic, double degrees) {
   return std::isinf(statistic) ? 0 : cdf(complement(boost::math::chi_squared(degrees), statistic));
 }
 
+void for_blocks(const Sample& sample,
+                const std::function<void(Eigen::Index first, Eigen::Index count)>& visit) {
+  constexpr Eigen::Index block = 2048;
+  const Eigen::Index rows = std::ssize(sample.counts);
+  for (Eigen::Index first = 0; first < rows; first += block) {
+    visit(first, std::min(block, rows - first));
+  }
+}
+
+Means means_of(const Sample& sample, Eigen::Index columns, const ScoreBlock& scores) {
+  using Block = Eigen::Map<const Eigen::VectorXd>;
+  Means means{.values = Eigen::VectorXd::Zero(columns),
+              .covariance = Eigen::MatrixXd::Zero(columns, columns)};
+  for_blocks(sample, [&](Eigen::Index first, Eigen::Index count) {
+    means.values += scores(first, count).transpose() * Block(&sample.weights[first], count);
+  });
+  const int clusters = sample.clusters.empty() ? 0 : std::ranges::max(sample.clusters) + 1;
+  Eigen::MatrixXd totals = Eigen::MatrixXd::Zero(clusters, columns);
+  for_blocks(sample, [&](Eigen::Index first, Eigen::Index count) {
+    Eigen::MatrixXd parts = Block(&sample.weights[first], count).asDiagonal() *
+                            (scores(first, count).rowwise() - means.values.transpose());
+    if (clusters == 0) {
+      parts = Block(&sample.counts[first], count).cwiseSqrt().cwiseInverse().asDiagonal() * parts;
+      means.covariance += parts.transpose() * parts;
+    }
+    for (Eigen::Index row = 0; clusters > 0 && row < count; ++row) {
+      totals.row(sample.clusters[first + row]) += parts.row(row);
+    }
+  });
+  if (clusters > 0) {
+    means.covariance = totals.transpose() * totals * clusters / std::max(clusters - 1, 1);
+  }
+  return means;
+}
+
 Eigen::MatrixXd covariance_of_means(const Sample& sample,
                                     const Eigen::Ref<const Eigen::MatrixXd>& scores) {
-  const Eigen::Map<const Eigen::VectorXd> weights(sample.weights.data(), scores.rows());
-  const Eigen::Map<const Eigen::VectorXd> counts(sample.counts.data(), scores.rows());
-  Eigen::MatrixXd parts = weights.asDiagonal() * (scores.rowwise() - weights.transpose() * scores);
-  if (sample.clusters.empty()) {
-    parts = counts.cwiseSqrt().cwiseInverse().asDiagonal() * parts;
-    return parts.transpose() * parts;
-  }
-  const int clusters = std::ranges::max(sample.clusters) + 1;
-  Eigen::MatrixXd totals = Eigen::MatrixXd::Zero(clusters, scores.cols());
-  for (Eigen::Index row = 0; row < scores.rows(); ++row) {
-    totals.row(sample.clusters[row]) += parts.row(row);
-  }
-  return totals.transpose() * totals * clusters / std::max(clusters - 1, 1);
+  const ScoreBlock block = [&](Eigen::Index first, Eigen::Index count) -> Eigen::MatrixXd {
+    return scores.middleRows(first, count);
+  };
+  return means_of(sample, scores.cols(), block).covariance;
 }
 
 Eigen::MatrixXd fold_weights(const Sample& sample, int folds, std::uint64_t seed) {

@@ -2,6 +2,7 @@
 
 #include <Eigen/Core>
 #include <cstdint>
+#include <functional>
 
 #include "data/sample.h"
 
@@ -21,6 +22,18 @@ namespace acebound {
 /// sample. It honours counts, sampling weights and clusters.
 [[nodiscard]] Eigen::MatrixXd covariance_of_means(const Sample& sample,
                                                   const Eigen::Ref<const Eigen::MatrixXd>& scores);
+
+/// The same for scores that are made a block of rows at a time, with their means.
+struct Means {
+  Eigen::VectorXd values;
+  Eigen::MatrixXd covariance;
+};
+using ScoreBlock = std::function<Eigen::MatrixXd(Eigen::Index first, Eigen::Index count)>;
+[[nodiscard]] Means means_of(const Sample& sample, Eigen::Index columns, const ScoreBlock& scores);
+
+/// Visits the rows in blocks that fit the processor's cache.
+void for_blocks(const Sample& sample,
+                const std::function<void(Eigen::Index first, Eigen::Index count)>& visit);
 
 /// Splits the observations at random, keeping clusters whole. Entry (row, fold) is the part of the
 /// row's weight that falls in the fold.

@@ -23,16 +23,13 @@ using namespace estimate;
 constexpr std::size_t most_trend_levels = 60;
 constexpr std::size_t most_instruments = 8;
 
-bool can_follow_trend(const Problem& problem, const Query& query, int variable) {
-  return problem.variable(variable).levels.size() <= most_trend_levels &&
-         (query.kind != QueryKind::att || variable == problem.treatment ||
-          problem.variable(problem.treatment).levels.size() == 2);
+bool can_follow_trend(const Problem& problem, int variable) {
+  return problem.variable(variable).levels.size() <= most_trend_levels;
 }
 
 bool honours_population(const Problem& problem, const Query& query, const Assumption& assumption) {
   if (assumption.kind != AssumptionKind::confounding) {
-    // A trend in the population need not hold within a part of it.
-    return !query.subgroup && can_follow_trend(problem, query, assumption.variable);
+    return can_follow_trend(problem, assumption.variable);
   }
   const VariableSet covariates = confounding_covariates(problem);
   return assumption.variable == problem.treatment &&
@@ -57,7 +54,7 @@ bool honours(const Problem& problem, const Query& query, const Assumption& assum
 }
 
 /// Variables that share no cause with the outcome and reach it, if at all, within limits.
-std::vector<MeanTrend> instrument_trends(const Problem& problem, const Query& query) {
+std::vector<MeanTrend> instrument_trends(const Problem& problem) {
   const Diagram& diagram = problem.diagram;
   Diagram intervened = without_edges_from(diagram, {problem.treatment});
   std::vector<MeanTrend> trends;
@@ -66,7 +63,7 @@ std::vector<MeanTrend> instrument_trends(const Problem& problem, const Query& qu
     const Interval slope = total_slope(problem, variable, problem.treatment);
     const bool is_excluded = slope.low == 0 && slope.high == 0;
     if (!slope.is_whole_line() && trends.size() < most_instruments &&
-        can_follow_trend(problem, query, variable) &&
+        can_follow_trend(problem, variable) &&
         !diagram.separated({variable}, {problem.treatment}, {}) &&
         (intervened.separated({variable}, {problem.outcome}, {}) ||
          (!is_excluded && without_edges_from(intervened, {variable})
@@ -81,35 +78,33 @@ std::vector<MeanTrend> instrument_trends(const Problem& problem, const Query& qu
   return trends;
 }
 
-Answer trend_answer(const Problem& problem, const Query& query, const MeanTrend& trend,
-                    Control& control) {
+/// The trend holds in all of the problem's rows, and the query is asked of `subgroup`.
+Answer trend_answer(const Problem& problem, const Query& query, const Flags& subgroup,
+                    const MeanTrend& trend, Control& control) {
   FitTest test;
-  const Arms arms = [&](const Arm& arm) {
-    return envelope(problem, trend, arm, query.level, test);
-  };
+  const Envelope envelope(problem, trend);
+  const Arms arms = [&](const Arm& arm) { return envelope.mean(arm, subgroup, query.level, test); };
   Answer answer;
-  answer.effects = effects_of(
-      problem, trend.variable == problem.treatment ? arms : with_binary_groups(problem, arms),
-      query, control);
+  answer.effects = effects_of(problem, arms, query, control);
   test.p_value = std::min(1.0, test.p_value * static_cast<double>(query.to.size() + 1));
   record_test(answer, test);
   return answer;
 }
 
-Answer population_answer(const Problem& problem, const Query& query, const Assumption& assumption,
-                         const VariableSet& covariates, Control& control) {
+Answer population_answer(const Problem& problem, const Problem& part, const Query& query,
+                         const Assumption& assumption, Control& control) {
   if (assumption.kind != AssumptionKind::confounding) {
     const bool falls = assumption.kind == AssumptionKind::selection && assumption.number < 0;
-    return trend_answer(problem, query,
+    return trend_answer(problem, query, rows_in(problem, query),
                         {.variable = assumption.variable,
                          .slope = falls ? Interval{.high = 0} : Interval{.low = 0},
                          .name = assumption.text},
                         control);
   }
-  Adjustment adjustment(problem, covariates, control);
+  Adjustment adjustment(part, confounding_covariates(problem), control);
   Answer answer;
   answer.effects = effects_of(
-      problem, [&](const Arm& arm) { return adjustment.mean(arm, assumption.number); }, query,
+      part, [&](const Arm& arm) { return adjustment.mean(arm, assumption.number); }, query,
       control);
   note_overlap(answer, problem, adjustment.overlap());
   return answer;
@@ -122,7 +117,7 @@ std::vector<Assumption> population_assumptions(const Problem& problem) {
 }
 
 /// Whether one assumption on the population, with no other, is bounded sharply.
-bool is_sharp_alone(const Problem& problem, const Assumption& assumption) {
+bool is_sharp_alone(const Problem& problem, const Query& query, const Assumption& assumption) {
   const Diagram& diagram = problem.diagram;
   if (assumption.kind == AssumptionKind::confounding) {
     return diagram.ancestors({problem.outcome}) ==
@@ -131,7 +126,9 @@ bool is_sharp_alone(const Problem& problem, const Assumption& assumption) {
            std::ranges::includes(diagram.parents[problem.outcome], confounding_covariates(problem));
   }
   return assumption.kind == AssumptionKind::selection &&
-         problem.variable(problem.treatment).is_discrete();
+         problem.variable(problem.treatment).is_discrete() &&
+         (!query.subgroup ||
+          std::ranges::includes(diagram.parents[problem.outcome], query.subgroup->variables));
 }
 
 }  // namespace
@@ -176,7 +173,8 @@ bool is_closed_form_sharp(const Problem& problem, const Query& query) {
   const std::vector<Assumption> population = population_assumptions(problem);
   const Interval slope = problem.assumptions.slope(problem.treatment, problem.outcome);
   if (slope.is_whole_line()) {
-    return population.empty() || (population.size() == 1 && is_sharp_alone(problem, population[0]));
+    return population.empty() ||
+           (population.size() == 1 && is_sharp_alone(problem, query, population[0]));
   }
   // A limited rise may not reach a discrete outcome's next level, and ties a ratio's two means.
   const auto is_sign = [](double end) { return end == 0 || std::isinf(end); };
@@ -203,12 +201,11 @@ Answer closed_form_answer(const Problem& problem, const Query& query, Control& c
   };
   for (const Assumption& assumption : population_assumptions(problem)) {
     if (honours_population(problem, query, assumption)) {
-      cut_by(population_answer(part, query, assumption, confounding_covariates(problem), control),
-             assumption.text);
+      cut_by(population_answer(problem, part, query, assumption, control), assumption.text);
     }
   }
-  for (const MeanTrend& trend : instrument_trends(part, query)) {
-    cut_by(trend_answer(part, query, trend, control), trend.name);
+  for (const MeanTrend& trend : instrument_trends(part)) {
+    cut_by(trend_answer(part, query, rows_of(part, {}), trend, control), trend.name);
     if (trend.slope.width() == 0 && has_low_degree(part, query)) {
       Answer curves;
       curves.effects = polynomial_effects(part, query, trend.variable, control);

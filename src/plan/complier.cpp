@@ -68,6 +68,14 @@ std::array<Bracket, 2> means_by_instrument(Problem problem, const Instrument& in
   return means;
 }
 
+/// Where the two nearly tie, picking the smaller estimate errs on the low side.
+Estimate lesser(const Sample& sample, const Estimate& first, const Estimate& second) {
+  Estimate least = first.value < second.value ? first : second;
+  const double error = standard_error(sample, first - second);
+  least.optimism += std::abs(first.value - second.value) < 2.5 * error ? 0.4 * error : 0;
+  return least;
+}
+
 }  // namespace
 
 Answer complier_answer(const Problem& problem, const Query& query, Control& control) {
@@ -101,7 +109,7 @@ Answer complier_answer(const Problem& problem, const Query& query, Control& cont
     answer.explanation = "The effect among the compliers of " + name + given +
                          " is bounded by allowing as many defiers as the data do, with any effect.";
     const Estimate untreated = exactly(1) - uptake[1].low;
-    const Estimate& defiers = uptake[0].high.value < untreated.value ? uptake[0].high : untreated;
+    const Estimate defiers = lesser(sample, uptake[0].high, untreated);
     Query rising = query;
     rising.from = levels[0];
     const Interval effects = possible_effects(part, rising, levels[1]);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "adversarial/adversarial.h"
+#include "estimate/memo.h"
 #include "plan/conclusion.h"
 #include "plan/defaults.h"
 #include "plan/identified.h"
@@ -38,7 +39,7 @@ void require_positive_denominator(const Problem& problem, const Query& query,
 }  // namespace
 
 Fit::Fit(Problem problem, Control& control)
-    : problem_(std::move(problem)), planner_(std::make_shared<plan::Planner>(problem_)) {
+    : problem_(with_memo(std::move(problem))), planner_(std::make_shared<plan::Planner>(problem_)) {
   control.checkpoint();
 }
 

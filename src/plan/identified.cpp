@@ -144,15 +144,15 @@ FitTest compare(const Problem& problem, const Query& query, const Estimator& cho
   const std::vector<double> values = first == last ? std::vector{first} : std::vector{first, last};
   const auto trials = static_cast<double>(2 * others.size() * values.size());
   FitTest test;
-  for (const double to : others.empty() ? std::vector<double>{} : values) {
-    const Bracket own = contrast(chosen.arms, query, to);
-    const double slack = fitting_precision * standard_error(sample, own.low);
-    for (const Candidate& candidate : others) {
-      const std::optional<Estimator> other = candidate();
-      if (!other) {
-        continue;
+  std::vector<Bracket> owns;
+  for (const Candidate& candidate : others) {
+    const std::optional<Estimator> other = candidate();
+    for (std::size_t index = 0; other && index < values.size(); ++index) {
+      if (owns.size() == index) {
+        owns.push_back(contrast(chosen.arms, query, values[index]));
       }
-      const Bracket gap = own - contrast(other->arms, query, to);
+      const double slack = fitting_precision * standard_error(sample, owns[index].low);
+      const Bracket gap = owns[index] - contrast(other->arms, query, values[index]);
       for (const Estimate& excess : {gap.low, -1 * gap.high}) {
         note_strain(
             test, sample,
@@ -174,7 +174,7 @@ Witness no_effect_witness(const Problem& problem, const Query& query, Side side,
   const Problem part = in_subgroup(problem, query);
   const Sample& sample = *part.sample;
   const Interval limits = finite_limits(part);
-  const Values outcome = filled_outcome(part, side == Side::lower ? limits.low : limits.high);
+  const ByRow outcome = filled_outcome(part, side == Side::lower ? limits.low : limits.high);
   Witness witness;
   witness.columns.resize(sample.variables.size());
   double due = 0.5;
@@ -184,7 +184,7 @@ Witness no_effect_witness(const Problem& problem, const Query& query, Side side,
     for (std::size_t index = 0; index < sample.variables.size(); ++index) {
       witness.columns[index].resize(drawn, sample.variables[index].values[row]);
     }
-    witness.outcome_to.resize(drawn, outcome[static_cast<Eigen::Index>(row)]);
+    witness.outcome_to.resize(drawn, outcome(static_cast<Eigen::Index>(row)));
   }
   if (query.kind != QueryKind::mean) {
     witness.outcome_from = witness.outcome_to;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "estimate/memo.h"
 #include "plan/conclusion.h"
 #include "plan/fit.h"
 #include "problem/build.h"
@@ -63,7 +64,7 @@ std::string summarise(const Problem& problem, const Query& query, const std::vec
 Ladder climb_ladder(const Problem& problem, const Query& query,
                     const std::vector<std::string>& steps, Control& control) {
   // Every step is checked before any is computed.
-  std::vector<Problem> problems = {problem};
+  std::vector<Problem> problems = {with_memo(problem)};
   for (const std::string& step : steps) {
     problems.push_back(with_assumptions(problems.back(), {step}));
   }

@@ -5,8 +5,9 @@
 #include <memory>
 #include <utility>
 
-#include "estimate/linear_effect.h"
+#include "estimate/linear_gaps.h"
 #include "plan/intersection.h"
+#include "plan/notes.h"
 #include "support/text.h"
 
 namespace acebound::plan {
@@ -62,35 +63,44 @@ std::string explain(const Problem& problem, const LinearEffect& fit) {
   return text + (steps.size() > 1 ? "; the slopes multiply along each path." : ".");
 }
 
+double nothing(Eigen::Index /*row*/) { return 0; }
+
+/// `removed` is what has been taken from each row's outcome.
 std::optional<Answer> answer_from(const Problem& problem, const Query& query,
                                   const std::vector<LinearEquation>& equations,
-                                  const Coding& coding, Control& control) {
+                                  const Coding& coding, Control& control,
+                                  const ByRow& removed = nothing) {
   if (std::ranges::any_of(equations,
                           [](const auto& equation) { return equation.instruments.empty(); })) {
     return std::nullopt;
   }
-  const LinearEffect fit(problem, equations, coding, control);
+  const bool has_gaps = problem.variable(problem.outcome).has_missing();
+  const Problem complete = has_gaps ? completed(problem, nothing) : problem;
+  const LinearEffect fit(complete, equations, coding, control);
   if (!fit.is_identified()) {
     return std::nullopt;
   }
   Answer answer;
   answer.method = Method::closed_form;
-  answer.guarantee = Guarantee::sharp;
+  answer.guarantee = has_gaps ? Guarantee::valid : Guarantee::sharp;
   answer.explanation = explain(problem, fit);
-  answer.effects = fit.effects(query, control);
+  answer.effects = has_gaps ? worst_case_effects(problem, fit, query, removed, control)
+                            : fit.effects(query, control);
   if (std::isfinite(fit.strength())) {
     answer.notes.push_back("The first-stage F statistic is " + format_number(fit.strength(), 4) +
                            (fit.strength() < weak_strength ? ", so the instruments are weak" : "") +
                            ". The confidence interval allows for weak instruments" +
                            (coding.size() == 1 ? " (Anderson-Rubin)." : "."));
   }
-  if (std::ranges::any_of(answer.effects,
-                          [](const Effect& effect) { return !effect.confidence.is_finite(); })) {
+  if (std::ranges::any_of(answer.effects, [](const Effect& effect) {
+        return effect.bounds.is_finite() && !effect.confidence.is_finite();
+      })) {
     answer.notes.emplace_back(
         "The confidence interval is unbounded: the data cannot rule out that the instruments leave "
         "the treatment unmoved.");
   }
-  answer.fit = fit.test();
+  note_missing(answer, problem);
+  answer.fit = has_gaps ? FitTest() : fit.test();
   return answer;
 }
 
@@ -142,8 +152,8 @@ Problem without_direct_effect(Problem problem, int parent, double slope) {
 
 void widen(Effect& effect, const Effect& other, bool goes_on) {
   if (goes_on) {
-    double& end = other.bounds.low < effect.bounds.low ? effect.bounds.low : effect.bounds.high;
-    end = other.bounds.low == end ? end : std::copysign(infinity, other.bounds.low - end);
+    effect.bounds.low = other.bounds.low < effect.bounds.low ? -infinity : effect.bounds.low;
+    effect.bounds.high = other.bounds.high > effect.bounds.high ? infinity : effect.bounds.high;
   } else {
     effect.bounds = effect.bounds.joined(other.bounds);
     effect.confidence = effect.confidence.joined(other.confidence);
@@ -163,11 +173,12 @@ std::optional<Answer> imperfect_answer(const Problem& problem, const Query& quer
     if (equation.instruments != VariableSet{instrument}) {
       return std::nullopt;
     }
-    return answer_from(cleared, query, {equation}, coding, control);
+    return answer_from(cleared, query, {equation}, coding, control, [&](Eigen::Index row) {
+      return direct * problem.variable(instrument).values[row];
+    });
   };
   const double start = std::isfinite(slope.low) ? slope.low : slope.high;
-  const double step =
-      Coding(*problem.sample, instrument).rate() / Coding(*problem.sample, problem.outcome).rate();
+  const double step = Coding(*problem.sample, instrument).rate() * outcome_spread(problem);
   const double end = slope.is_finite() ? slope.high : start + (start == slope.low ? step : -step);
   std::optional<Answer> answer = answer_at(start);
   const std::optional<Answer> other = answer ? answer_at(end) : std::nullopt;
@@ -194,7 +205,7 @@ bool is_linear_throughout(const Problem& problem) {
 
 std::optional<Answer> linear_answer(const Problem& problem, const Query& query, Control& control) {
   const std::optional<Coding> coding = treatment_coding(problem);
-  if (!coding || problem.variable(problem.outcome).has_missing()) {
+  if (!coding) {
     return std::nullopt;
   }
   if (std::optional<Answer> answer = fitted_answer(problem, query, *coding, control)) {

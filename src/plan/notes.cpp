@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "support/scanner.h"
 #include "support/text.h"
 
 namespace acebound::plan {
@@ -15,7 +16,7 @@ void note_overlap(Answer& answer, const Problem& problem, const estimate::Overla
   } else if (overlap.has_strays) {
     answer.assumptions = assumption_list(problem, true);
     answer.notes.emplace_back(
-        "Overlap holds but for a few stray rows; the confidence interval allows for their worst "
+        "Overlap is in doubt for a few stray rows; the confidence interval allows for their worst "
         "case.");
   } else if (overlap.smallest_propensity < 1) {
     answer.notes.push_back("Overlap holds: the smallest propensity is " +
@@ -23,15 +24,21 @@ void note_overlap(Answer& answer, const Problem& problem, const estimate::Overla
   }
 }
 
-std::string missing_text(const Problem& problem) {
-  const Variable& outcome = problem.variable(problem.outcome);
-  const double missing = estimate::count(*problem.sample, estimate::view(outcome.values).isNaN());
-  return counted(static_cast<std::size_t>(missing), "missing value") + " of " + outcome.name;
-}
-
 void note_missing(Answer& answer, const Problem& problem) {
-  if (problem.variable(problem.outcome).has_missing()) {
-    answer.notes.push_back("The bounds allow for the worst case of " + missing_text(problem) + ".");
+  const Variable& outcome = problem.variable(problem.outcome);
+  if (!outcome.has_missing()) {
+    return;
+  }
+  const double missing = estimate::count(*problem.sample, estimate::view(outcome.values).isNaN());
+  answer.notes.push_back("The bounds allow for the worst case of " +
+                         counted(static_cast<std::size_t>(missing), "missing value") + " of " +
+                         outcome.name + ".");
+  if (!problem.limits(problem.outcome).is_finite()) {
+    answer.notes.push_back(
+        "No finite range limits those values, which can make a bound infinite. State one, as in "
+        "range(" +
+        typed_name(outcome.name) +
+        ", low, high), or set missing to drop if they are missing completely at random.");
   }
 }
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "estimate/regressor.h"
+#include "estimate/propensity.h"
 #include "problem/answer.h"
 #include "problem/problem.h"
 
@@ -14,8 +14,6 @@ namespace acebound::plan {
 void note_overlap(Answer& answer, const Problem& problem, const estimate::Overlap& overlap);
 /// Says how many outcomes are missing, if any are.
 void note_missing(Answer& answer, const Problem& problem);
-/// The number of observations with no outcome, as "3 missing values of Y".
-[[nodiscard]] std::string missing_text(const Problem& problem);
 /// The assumptions as a result lists them.
 [[nodiscard]] std::vector<std::string> assumption_list(const Problem& problem, bool with_defaults);
 /// The assumptions' texts in a list.

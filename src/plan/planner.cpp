@@ -55,14 +55,10 @@ bool lacks_only_an_instrument(const Problem& problem, const Query& query) {
   return is_any_shared_slope || (is_linear_throughout(problem) && !states_limits(problem));
 }
 
-void require_boundable_gaps(const Problem& problem) {
-  if (problem.variable(problem.outcome).has_missing() &&
-      (!problem.limits(problem.outcome).is_finite() ||
-       problem.assumptions.form(problem.outcome) == EquationForm::linear)) {
-    throw Error(ErrorKind::data, "the worst case of " + missing_text(problem) +
-                                     " cannot be bounded with a linear equation or an unlimited "
-                                     "range; drop the incomplete rows, or change the assumptions");
-  }
+/// One missing outcome can then move a mean without limit, whatever else is assumed.
+bool has_unlimited_gaps(const Problem& problem) {
+  return problem.variable(problem.outcome).has_missing() &&
+         !problem.limits(problem.outcome).is_finite();
 }
 
 /// The search's answer, cut down to bounds that are proved valid.
@@ -122,7 +118,6 @@ Answer Planner::answer(const Query& query, Control& control) const {
   if (problem_.settings.method == MethodChoice::adversarial) {
     return search().answer(query, control);
   }
-  require_boundable_gaps(problem_);
   if (std::optional<Answer> linear = linear_answer(problem_, query, control)) {
     return checked_point(std::move(*linear), query, control);
   }
@@ -162,7 +157,6 @@ Answer Planner::checked_point(Answer answer, const Query& query, Control& contro
   if (states_limits(stated)) {
     Query plain = query;
     plain.kind = query.kind == QueryKind::late ? QueryKind::ace : query.kind;
-
     const Answer outer = closed_form_answer(stated, plain, control);
     record_test(answer, outer.fit);
     record_test(answer, intersect_answers(answer, outer, *problem_.sample, query.level,
@@ -213,6 +207,10 @@ Answer Planner::bounds(const Query& query, std::optional<Answer> opened, Control
   const bool is_final =
       (opened || is_bare_bow(problem_)) && beyond_closed_form(problem_, query).empty();
   if (outer.status == Status::falsified || outer.guarantee == Guarantee::sharp || is_final) {
+    return outer;
+  }
+  if (has_unlimited_gaps(problem_) &&
+      std::ranges::all_of(outer.effects, &Interval::is_whole_line, &Effect::bounds)) {
     return outer;
   }
   if (!opened && lacks_only_an_instrument(problem_, query)) {

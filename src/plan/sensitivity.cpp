@@ -5,6 +5,7 @@
 #include <map>
 #include <utility>
 
+#include "estimate/memo.h"
 #include "estimate/regressor.h"
 #include "estimate/subgroup.h"
 #include "plan/fit.h"
@@ -71,9 +72,8 @@ class Family {
     const auto spread = [&](const std::string& name) {
       const Variable& variable =
           problem_.variable(find_variable(problem_.diagram, name, ErrorKind::assumption, name));
-      const auto values = estimate::view(variable.values);
-      return estimate::deviation(*problem_.sample,
-                                 values.isNaN().select(variable.observed_range().low, values));
+      return estimate::deviation(*problem_.sample, estimate::view(variable.values),
+                                 variable.observed_range().low);
     };
     const double ratio = spread(*statement_.variable) / spread(*statement_.parent);
     const double unit =
@@ -168,8 +168,9 @@ class Family {
 /// Compares each unit's odds of treatment with and without one parent.
 std::vector<Yardstick> yardsticks(const Problem& problem, int treatment, Control& control) {
   const Variable& variable = problem.variable(treatment);
-  const estimate::Values taken =
-      (estimate::view(variable.values) == variable.levels.back()).cast<double>();
+  const estimate::ByRow taken = [&](Eigen::Index row) {
+    return variable.values[row] == variable.levels.back() ? 1.0 : 0.0;
+  };
   const auto log_odds = [&](const VariableSet& inputs) -> estimate::Values {
     const estimate::Values chance = estimate::Regressor(problem, inputs, control)(taken)
                                         .max(estimate::least_propensity)
@@ -182,7 +183,8 @@ std::vector<Yardstick> yardsticks(const Problem& problem, int treatment, Control
   for (const int parent : parents) {
     const estimate::Values change = (with_all - log_odds(subtract(parents, {parent}))).abs();
     found.push_back({.covariate = problem.diagram.names[parent],
-                     .factor = std::exp(estimate::quantile(*problem.sample, change, 0.95))});
+                     .factor = std::exp(estimate::quantile(
+                         estimate::tally_of(*problem.sample, std::cref(change)), 0.95))});
   }
   std::ranges::stable_sort(found, std::greater(), &Yardstick::factor);
   return found;
@@ -219,7 +221,8 @@ SensitivityCurve sensitivity_curve(const Problem& problem, const Query& query,
                                    const std::string& assumption, std::vector<double> values,
                                    Control& control) {
   const Statement statement = varied_statement(assumption);
-  Family family(problem, query, statement, control);
+  const Problem shared = with_memo(problem);
+  Family family(shared, query, statement, control);
   check_limit(values.size(), most_values, "values on a sensitivity curve");
   SensitivityCurve curve;
   const std::string text = statement.text();
@@ -245,7 +248,7 @@ SensitivityCurve sensitivity_curve(const Problem& problem, const Query& query,
   if (statement.kind == AssumptionKind::confounding) {
     const int variable =
         find_variable(problem.diagram, *statement.variable, ErrorKind::assumption, text);
-    curve.yardsticks = yardsticks(estimate::in_subgroup(problem, query), variable, control);
+    curve.yardsticks = yardsticks(estimate::in_subgroup(shared, query), variable, control);
   }
   curve.conclusion = summarise(curve);
   return curve;

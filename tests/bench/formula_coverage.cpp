@@ -4,7 +4,7 @@
 #include <ctime>
 #include <string>
 
-#include "support/scenarios.h"
+#include "support/hard_scenarios.h"
 
 namespace {
 
@@ -43,8 +43,10 @@ int main(int count, char** arguments) {
   const int samples = count > 1 ? std::stoi(arguments[1]) : 1000;
   std::printf("%-40s %6s %8s %9s %7s %8s %8s\n", "design", "rows", "covered", "falsified", "bounds",
               "width", "CPU ms");
+  std::vector<testing::Scenario> scenarios = testing::all_scenarios();
+  std::ranges::copy(testing::hard_scenarios(), std::back_inserter(scenarios));
   for (const int rows : count > 2 ? std::vector{std::stoi(arguments[2])} : std::vector{200, 5000}) {
-    for (const testing::Scenario& scenario : testing::all_scenarios()) {
+    for (const testing::Scenario& scenario : scenarios) {
       if (count <= 3 || scenario.name.find(arguments[3]) != std::string::npos) {
         study(scenario, samples, rows);
       }

@@ -73,8 +73,9 @@ TEST(RandomGraphs, InfluenceFunctionsMatchFiniteDifferences) {
     const estimate::Estimate before = estimate_on(law);
     constexpr double nudge = 1e-9;
     law.begin()->second += nudge;
-    EXPECT_NEAR((estimate_on(law).value - before.value) / nudge, before.scores[0],
-                1e-3 * (1 + std::abs(before.scores[0])));
+    const double score = before.scores.segment(0, 1)[0];
+    EXPECT_NEAR((estimate_on(law).value - before.value) / nudge, score,
+                1e-3 * (1 + std::abs(score)));
   }
 }
 

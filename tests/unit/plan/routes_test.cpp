@@ -123,7 +123,6 @@ TEST(Identified, TakesMissingOutcomesAtTheirWorst) {
   const Interval bounds = scenario.answer(6000).effects.at(0).bounds;
   EXPECT_NEAR(bounds.low, -0.2, 0.025);
   EXPECT_NEAR(bounds.high, 0.2, 0.025);
-  EXPECT_THROW(std::ignore = assuming(scenario, {"linear(Y)"}).answer(100), Error);
 }
 
 TEST(Identified, IsFalsifiedOnlyByAMisfitThatMatters) {
