@@ -5,6 +5,8 @@
 #include <boost/sort/spreadsort/integer_sort.hpp>
 #include <cmath>
 #include <limits>
+#include <optional>
+#include <span>
 #include <unordered_map>
 #include <utility>
 
@@ -23,10 +25,6 @@ Key key_of(double value) {
   const auto bits = std::bit_cast<Key>(value);
   const Key key = (bits & sign_bit) != 0 ? ~bits : bits | sign_bit;
   return std::isnan(value) ? gap_key : key;
-}
-
-double value_of(Key key) {
-  return std::bit_cast<double>((key & sign_bit) != 0 ? key & ~sign_bit : ~key);
 }
 
 /// Bits that follow no pattern in `number`.
@@ -52,7 +50,6 @@ struct Lean {
 };
 
 struct Level {
-  Key key = 0;
   double count = 0;
   Key company = 0;  ///< a digest of the runs that its rows are in
   Key rank = 0;
@@ -60,12 +57,57 @@ struct Level {
   [[nodiscard]] auto standing() const { return std::pair(-count, company); }
 };
 
+/// Rows in the table's order, with their counts.
+struct Tally {
+  Rows rows;
+  std::vector<double> counts;  ///< empty if all are 1
+
+  [[nodiscard]] double count(std::size_t at) const { return counts.empty() ? 1 : counts[at]; }
+};
+
+/// Merges equal rows in one pass, unless there are too many kinds for that to pay.
+void merge_if_few_kinds(const std::vector<const CodedColumn*>& columns, Tally& tally) {
+  const std::size_t most_kinds = std::min<std::size_t>(tally.rows.size() / 4, 1U << 16U);
+  std::vector<int> slots(std::bit_ceil(2 * most_kinds + 1), -1);
+  Tally kinds;
+  std::vector<double> known;  // each kind's values in turn
+  std::vector<double> values(columns.size());
+  const auto is_kind = [&](int kind) {
+    return std::ranges::equal(values, std::span(known).subspan(kind * values.size(), values.size()),
+                              {}, key_of, key_of);
+  };
+  for (std::size_t at = 0; at < tally.rows.size(); ++at) {
+    Key digest = 0;
+    for (std::size_t index = 0; index < columns.size(); ++index) {
+      values[index] = (*columns[index])[tally.rows[at]];
+      digest = std::rotl(digest, 7) + key_of(values[index]);
+    }
+    std::size_t slot = scrambled(digest) & (slots.size() - 1);
+    while (slots[slot] >= 0 && !is_kind(slots[slot])) {
+      slot = (slot + 1) & (slots.size() - 1);
+    }
+    if (slots[slot] < 0) {
+      if (kinds.rows.size() == most_kinds) {
+        return;
+      }
+      slots[slot] = static_cast<int>(kinds.rows.size());
+      kinds.rows.push_back(tally.rows[at]);
+      kinds.counts.push_back(0);
+      known.insert(known.end(), values.begin(), values.end());
+    }
+    kinds.counts[slots[slot]] += tally.count(at);
+  }
+  tally = std::move(kinds);
+}
+
 /// Splits runs of rows that are equal so far, one column at a time.
 class Sorter {
  public:
-  Sorter(const Rows& rows, const CodedColumn* counts)
-      : counts_(counts), entries_(rows.size()), starts_(rows.size()) {
-    std::ranges::transform(rows, entries_.begin(), [](auto row) { return Entry{0, row}; });
+  explicit Sorter(Tally tally) : tally_(std::move(tally)), starts_(tally_.rows.size()) {
+    entries_.reserve(tally_.rows.size());
+    for (std::uint32_t at = 0; at < tally_.rows.size(); ++at) {
+      entries_.push_back({.key = 0, .row = tally_.rows[at], .at = at});
+    }
     starts_.front() = true;
   }
 
@@ -74,150 +116,171 @@ class Sorter {
   /// Returns false if the data so far leave some of the column's order open; the rows concerned
   /// stay together. With `force`, the values settle it.
   bool split_by_variable(const CodedColumn& column, bool force) {
-    if (!load(column)) {
+    if (runs_ == entries_.size()) {
       return true;
     }
-    const bool has_levels = column.type() == VariableType::categorical || has_two_values_at_most();
-    if (has_levels) {
-      const bool is_settled = rank_levels(force);
-      split();
-      return is_settled;
+    if (column.type() == VariableType::categorical || has_two_values_at_most(column)) {
+      return split_by_levels(column, force);
     }
-    if (!orient() && !force) {
-      return false;
+    const std::optional<double> sign = direction(column);
+    if (sign || force) {
+      split_by_value(column, sign.value_or(1));
     }
-    split();
-    return true;
+    return sign || force;
   }
 
-  void split_by_value(const CodedColumn& column) {
-    if (load(column)) {
-      split();
-    }
+  void split_by_value(const CodedColumn& column, double sign) {
+    split([&](std::uint32_t row) { return key_of(sign * column[row]); });
   }
 
-  std::vector<bool> finish(Rows& rows) && {
-    std::ranges::transform(entries_, rows.begin(), &Entry::row);
-    return std::move(starts_);
+  std::vector<double> finish(Rows& rows) && {
+    std::vector<double> counts;
+    counts.reserve(runs_);
+    rows = std::move(tally_.rows);
+    rows.clear();
+    for (std::size_t at = 0; at < entries_.size(); ++at) {
+      if (starts_[at]) {
+        rows.push_back(entries_[at].row);
+        counts.push_back(0);
+      }
+      counts.back() += tally_.count(entries_[at].at);
+    }
+    return counts;
   }
 
  private:
   struct Entry {
     Key key;
     std::uint32_t row;
+    std::uint32_t at;  ///< its place in the tally
   };
+  using Levels = std::unordered_map<Key, Level>;
 
-  /// False if there is nothing left to split.
-  bool load(const CodedColumn& column) {
-    if (runs_ == entries_.size()) {
-      return false;
-    }
-    for (Entry& entry : entries_) {
-      entry.key = key_of(column[entry.row]);
-    }
-    return true;
-  }
-
-  /// Calls `visit(key, count, digest of the run)` for each row that is no gap.
+  /// Calls `visit(value, count)` for each row that is no gap, in the order that is quickest to
+  /// read.
   template <typename Visit>
-  void each_value(const Visit& visit) const {
-    Key run = 0;
-    Key digest = 0;
-    for (std::size_t at = 0; at < entries_.size(); ++at) {
-      if (starts_[at]) {
-        digest = scrambled(run++);
-      }
-      if (const auto [key, row] = entries_[at]; key != gap_key) {
-        visit(key, counts_ == nullptr ? 1 : std::round((*counts_)[row]), digest);
+  void each_value(const CodedColumn& column, const Visit& visit) const {
+    for (std::size_t at = 0; at < tally_.rows.size(); ++at) {
+      if (const double value = column[tally_.rows[at]]; !std::isnan(value)) {
+        visit(value, tally_.count(at));
       }
     }
   }
 
-  [[nodiscard]] bool has_two_values_at_most() const {
+  /// The same, with a digest of the row's run as a third argument.
+  template <typename Visit>
+  void each_value_by_run(const CodedColumn& column, const Visit& visit) const {
+    Key run = 0;
+    for (std::size_t at = 0; at < entries_.size(); ++at) {
+      run += starts_[at] ? 1 : 0;
+      if (const double value = column[entries_[at].row]; !std::isnan(value)) {
+        visit(value, tally_.count(entries_[at].at), scrambled(run));
+      }
+    }
+  }
+
+  [[nodiscard]] bool has_two_values_at_most(const CodedColumn& column) const {
     Key one = gap_key;
     Key other = gap_key;
-    return std::ranges::all_of(entries_, [&](const Entry& entry) {
-      if (entry.key == gap_key || entry.key == one || entry.key == other) {
-        return true;
-      }
-      return std::exchange(other, std::exchange(one, entry.key)) == gap_key;
+    return std::ranges::all_of(tally_.rows, [&](std::uint32_t row) {
+      const Key key = key_of(column[row]);
+      return key == one || key == other || key == gap_key ||
+             std::exchange(other, std::exchange(one, key)) == gap_key;
     });
   }
 
-  /// Replaces each level's key by its rank. False if some share one.
-  bool rank_levels(bool force) {
-    std::unordered_map<Key, Level> levels;
-    each_value([&](Key key, double count, Key digest) {
-      Level& level = levels[key];
-      level.key = key;
-      level.count += count;
-      level.company += static_cast<Key>(std::min(count, 0x1p53)) * digest;
-    });
-    std::vector<Level*> order;
+  /// False if some levels share a rank.
+  static bool rank(Levels& levels, bool force) {
+    std::vector<Levels::value_type*> order;
     order.reserve(levels.size());
-    for (auto& [key, level] : levels) {
+    for (auto& level : levels) {
       order.push_back(&level);
     }
-    std::ranges::sort(order, {},
-                      [](const Level* level) { return std::pair(level->standing(), level->key); });
-    bool is_settled = true;
-    for (std::size_t at = 1; at < order.size(); ++at) {
-      const bool is_tied = !force && order[at]->standing() == order[at - 1]->standing();
-      order[at]->rank = order[at - 1]->rank + (is_tied ? 0 : 1);
-      is_settled = is_settled && !is_tied;
+    std::ranges::sort(order, {}, [](const auto* level) {
+      return std::pair(level->second.standing(), level->first);
+    });
+    Key last = 0;
+    for (std::size_t at = 0; at < order.size(); ++at) {
+      Level& level = order[at]->second;
+      last += at > 0 && (force || level.standing() != order[at - 1]->second.standing()) ? 1 : 0;
+      level.rank = last;
     }
-    for (Entry& entry : entries_) {
-      entry.key = entry.key == gap_key ? order.size() : levels[entry.key].rank;
+    return last + 1 >= levels.size();
+  }
+
+  bool split_by_levels(const CodedColumn& column, bool force) {
+    Levels levels;
+    each_value(column, [&](double value, double count) { levels[key_of(value)].count += count; });
+    bool is_settled = rank(levels, false);
+    if (!is_settled) {
+      each_value_by_run(column, [&](double value, double count, Key digest) {
+        levels[key_of(value)].company += static_cast<Key>(std::min(count, 0x1p53)) * digest;
+      });
+      is_settled = rank(levels, force);
     }
+    const Key after_all = levels.size();
+    levels[gap_key].rank = after_all;
+    split([&](std::uint32_t row) { return levels[key_of(column[row])].rank; });
     return is_settled;
   }
 
-  /// Reverses the keys if the numbers lean to the left. False if they lean neither way.
-  bool orient() {
-    const double least = value_of(std::ranges::min(entries_, {}, &Entry::key).key);
+  /// 1 if the numbers lean to the right, -1 if to the left, and empty if neither way.
+  [[nodiscard]] std::optional<double> direction(const CodedColumn& column) const {
+    // Sums run from one of the values, or a distant origin would drown them in rounding.
+    std::optional<double> origin;
     double total = 0;
     double mean = 0;
-    each_value([&](Key key, double count, Key) {
+    each_value(column, [&](double value, double count) {
+      origin = origin.value_or(value);
       total += count;
-      mean += count * (value_of(key) - least);
+      mean += count * (value - *origin);
     });
     mean /= total;
-    Lean skew;
-    Lean company;
-    each_value([&](Key key, double count, Key digest) {
-      const double offset = value_of(key) - least - mean;
-      skew.add(count * offset * offset * offset);
-      company.add(count * offset * static_cast<double>(digest >> 11U));
+    Lean lean;
+    each_value(column, [&](double value, double count) {
+      const double offset = value - *origin - mean;
+      lean.add(count * offset * offset * offset);
     });
-    const Lean& lean = skew.is_clear() ? skew : company;
-    if (lean.is_clear() && lean.sum < 0) {
-      for (Entry& entry : entries_) {
-        entry.key = entry.key == gap_key ? gap_key : ~entry.key;
-      }
+    if (!lean.is_clear()) {
+      lean = {};
+      each_value_by_run(column, [&](double value, double count, Key digest) {
+        lean.add(count * (value - *origin - mean) * static_cast<double>(digest >> 11U));
+      });
     }
-    return lean.is_clear();
+    return lean.is_clear() ? std::optional(std::copysign(1.0, lean.sum)) : std::nullopt;
   }
 
-  /// Sorts each run by its keys, with a radix sort if it is long.
-  void split() {
+  /// Sorts each run by its rows' keys.
+  template <typename KeyOfRow>
+  void split(const KeyOfRow& key_of_row) {
+    // A loop of its own lets the scattered reads overlap.
+    for (Entry& entry : entries_) {
+      entry.key = key_of_row(entry.row);
+    }
     for (std::size_t first = 0, last = 1; first < entries_.size(); first = last++) {
       while (last < entries_.size() && !starts_[last]) {
         ++last;
       }
-      boost::sort::spreadsort::integer_sort(
-          entries_.data() + first, entries_.data() + last,
-          [](const Entry& entry, unsigned bits) { return entry.key >> bits; },
-          [](const Entry& one, const Entry& other) { return one.key < other.key; });
-      for (std::size_t at = first + 1; at < last; ++at) {
-        if (entries_[at].key != entries_[at - 1].key) {
-          starts_[at] = true;
-          ++runs_;
-        }
+      if (last - first > 1) {
+        split_run(first, last);
       }
     }
   }
 
-  const CodedColumn* counts_;
+  void split_run(std::size_t first, std::size_t last) {
+    boost::sort::spreadsort::integer_sort(
+        entries_.data() + first, entries_.data() + last,
+        [](const Entry& entry, unsigned bits) { return entry.key >> bits; },
+        [](const Entry& one, const Entry& other) { return one.key < other.key; });
+    for (std::size_t at = first + 1; at < last; ++at) {
+      if (entries_[at].key != entries_[at - 1].key) {
+        starts_[at] = true;
+        ++runs_;
+      }
+    }
+  }
+
+  Tally tally_;
   std::vector<Entry> entries_;
   std::vector<bool> starts_;
   std::size_t runs_ = 1;
@@ -225,8 +288,22 @@ class Sorter {
 
 }  // namespace
 
-std::vector<bool> sort_rows(const RowColumns& columns, Rows& rows) {
-  Sorter sorter(rows, columns.counts);
+std::vector<const CodedColumn*> RowColumns::distinguishing() const {
+  std::vector<const CodedColumn*> columns = variables;
+  columns.insert(columns.end(), {cluster, weights});
+  std::erase(columns, nullptr);
+  return columns;
+}
+
+std::vector<double> sort_and_merge(const RowColumns& columns, Rows& rows) {
+  Tally tally{.rows = std::move(rows), .counts = {}};
+  if (columns.counts != nullptr) {
+    tally.counts.resize(tally.rows.size());
+    std::ranges::transform(tally.rows, tally.counts.begin(),
+                           [&](std::uint32_t row) { return std::round((*columns.counts)[row]); });
+  }
+  merge_if_few_kinds(columns.distinguishing(), tally);
+  Sorter sorter(std::move(tally));
   std::vector<const CodedColumn*> open = columns.variables;
   const auto split_by_open = [&] {
     const std::size_t runs = sorter.runs();
@@ -241,7 +318,7 @@ std::vector<bool> sort_rows(const RowColumns& columns, Rows& rows) {
   };
   split_by_open();
   if (columns.weights != nullptr) {
-    sorter.split_by_value(*columns.weights);
+    sorter.split_by_value(*columns.weights, 1);
   }
   while (!open.empty()) {
     if (!split_by_open() && !open.empty()) {

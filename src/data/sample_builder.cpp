@@ -102,10 +102,10 @@ class Builder {
   }
 
   void handle_gaps() {
-    const RowColumns all = row_columns();
-    std::vector<const CodedColumn*> columns = all.variables;
-    columns.insert(columns.end(), {all.cluster, all.weights, all.counts});
-    std::erase(columns, nullptr);
+    std::vector<const CodedColumn*> columns = row_columns().distinguishing();
+    if (counts_) {
+      columns.push_back(&*counts_);
+    }
     std::vector<std::string> gaps;
     bool can_bound = true;
     for (const CodedColumn* column : columns) {
@@ -150,17 +150,7 @@ class Builder {
 
   /// Leaves one row of each kind in `rows_`, and its count in the sample.
   void merge_rows() {
-    const std::vector<bool> starts = sort_rows(row_columns(), rows_);
-    std::vector<double>& counts = built_.sample.counts;
-    counts.reserve(std::count(starts.begin(), starts.end(), true));
-    for (std::size_t at = 0; at < rows_.size(); ++at) {
-      if (starts[at]) {
-        rows_[counts.size()] = rows_[at];
-        counts.push_back(0);
-      }
-      counts.back() += counts_ ? std::round((*counts_)[rows_[at]]) : 1;
-    }
-    rows_.resize(counts.size());
+    built_.sample.counts = sort_and_merge(row_columns(), rows_);
     if (built_.sample.observations() > most_observations) {
       throw Error(ErrorKind::limit, "the counts add up to more than the limit of 2^53");
     }

@@ -1,5 +1,6 @@
 // Times the cases that measure.R lists, through the C interface: from_c LISTING
 #include <acebound.h>
+#include <malloc.h>
 #include <string.h>
 
 #include "cases.h"
@@ -162,6 +163,10 @@ static void time_trial(trial* run) {
   double wall = 1e9;
   double spent = 0;
   for (int runs = 0; spent < 0.1 || (runs < 3 && spent < 1); ++runs) {
+    // The largest tables always get fresh pages, so those that they are held against must too.
+    if (run->rows >= 100000) {
+      malloc_trim(0);
+    }
     const double cpu_start = seconds_on(CLOCK_PROCESS_CPUTIME_ID);
     const double wall_start = seconds_on(CLOCK_MONOTONIC);
     analyse(run);

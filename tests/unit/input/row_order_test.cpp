@@ -89,14 +89,27 @@ TEST(RowOrder, no_coding_of_a_column_moves_a_row) {
 TEST(RowOrder, equal_rows_merge_in_a_symmetric_table_too_long_for_a_plain_sort) {
   testing::NamedColumns columns = {
       {"site", {}}, {"dose", {}}, {"arm", {}}, {"y", {}}, {"family", {}}};
-  for (int row = 0; row < 3 * 5 * 2 * 7 * 2 * 10; ++row) {
+  for (int row = 0; row < 3 * 5 * 2 * 7 * 2 * 3; ++row) {
     int rest = row;
     for (int index = 0; const int levels : {3, 5, 2, 7, 2}) {
       columns[index++].second.push_back((rest % levels) - 1.5);
       rest /= levels;
     }
   }
-  EXPECT_EQ(sample_of(columns).counts, Numbers(3 * 5 * 2 * 7 * 2, 10));
+  const Sample sorted = sample_of(columns);
+  EXPECT_EQ(sorted.counts, Numbers(3 * 5 * 2 * 7 * 2, 3));
+
+  // With this many copies of each row, they are merged before the sort.
+  for (auto& [name, values] : columns) {
+    const Numbers once = values;
+    values.insert(values.end(), once.rbegin(), once.rend());
+  }
+  const Sample merged = sample_of(columns);
+  EXPECT_EQ(merged.counts, Numbers(sorted.rows(), 6));
+  EXPECT_EQ(merged.clusters, sorted.clusters);
+  for (std::size_t index = 0; index < sorted.variables.size(); ++index) {
+    EXPECT_EQ(merged.variables[index].values, sorted.variables[index].values);
+  }
 }
 
 }  // namespace
