@@ -22,7 +22,7 @@ class AdversarialRoute : public Route {
   explicit AdversarialRoute(Problem problem) : problem_(std::move(problem)) {}
 
   [[nodiscard]] Answer answer(const Query& query, Control& control) const override {
-    require_supported(problem_, query);
+    require_supported(query);
     const Model& model = model_for(query, control);
     control.report(model_share);
     std::vector<Searched> searches(query.to.size());

@@ -12,10 +12,6 @@
 
 namespace acebound::adversarial {
 
-/// Folds are dealt the same way whatever the user's seed, so that trying seeds cannot buy narrower
-/// bounds.
-inline constexpr std::uint64_t split_seed = 1;
-
 /// A partition of the sample's rows, numbered by first appearance.
 struct Groups {
   std::vector<int> of_row;

@@ -30,7 +30,7 @@ Groups discrete_cells(const Generator& generator, const Critic& critic, Variable
                 [&](int index) { return !model.problem().variable(index).is_discrete(); });
   Groups groups(model.sample().rows());
   groups.refine(model.sample(), variables);
-  for (const Critic::Term& term : critic.terms()) {
+  for (const Term& term : critic.terms()) {
     if (const Comparison* comparison = term.comparison.get()) {
       groups.refine(comparison->strata.count,
                     [&](std::size_t row) { return comparison->strata.of_row[row]; });
@@ -59,8 +59,10 @@ std::vector<std::span<const double>> continuous_columns(const Problem& problem,
 /// For each weighted comparison, each row's propensity for its own level.
 std::vector<std::vector<double>> own_propensities(const Critic& critic) {
   std::vector<std::vector<double>> all;
-  for (const Critic::Term& term : critic.terms()) {
-    if (term.comparison && term.comparison->propensity.size() > 0) {
+  const Comparison* last = nullptr;
+  for (const Term& term : critic.terms()) {
+    if (term.comparison && term.comparison->propensity.size() > 0 &&
+        std::exchange(last, term.comparison.get()) != term.comparison.get()) {
       std::vector<double>& own = all.emplace_back();
       for (const int level : term.comparison->level) {
         own.push_back(level < 0 ? 1 : term.comparison->propensity(std::ssize(own), level));
@@ -68,6 +70,24 @@ std::vector<std::vector<double>> own_propensities(const Critic& critic) {
     }
   }
   return all;
+}
+
+/// If sites have guides, adds each row's distance from the one for its own treatment.
+void add_own_residuals(const Generator& generator, std::vector<std::vector<double>>& columns) {
+  const Problem& problem = generator.model().problem();
+  const std::vector<double>& taken = problem.variable(problem.treatment).values;
+  std::vector<double> residuals;
+  for (const Site& site : generator.sites()) {
+    for (std::size_t row = 0; site.guide != nullptr && row < taken.size(); ++row) {
+      residuals.resize(taken.size());
+      if (taken[row] == site.treatment) {
+        residuals[row] = problem.variable(site.variable).values[row] - site.guide->centres[row];
+      }
+    }
+  }
+  if (!residuals.empty()) {
+    columns.push_back(std::move(residuals));
+  }
 }
 
 }  // namespace
@@ -108,8 +128,9 @@ Anchors Arena::binned_anchors() const {
   }
   Groups groups = discrete_cells(generator_, critic_, read);
   std::vector<std::span<const double>> columns = continuous_columns(problem, read);
-  const std::vector<std::vector<double>> propensities = own_propensities(critic_);
-  columns.insert(columns.end(), propensities.begin(), propensities.end());
+  std::vector<std::vector<double>> derived = own_propensities(critic_);
+  add_own_residuals(generator_, derived);
+  columns.insert(columns.end(), derived.begin(), derived.end());
 
   if (contains(read, problem.treatment) && !problem.variable(problem.treatment).is_discrete()) {
     const std::vector<double>& taken = problem.variable(problem.treatment).values;
@@ -180,7 +201,8 @@ Equilibrium Arena::search(Side side, Control& control, double firmness) const {
   Equilibrium result = solve(game_, payoff, best_fit_.imbalance,
                              search_schedule(critic_.is_saturated() ? infinity : firmness),
                              Eigen::VectorXd::Zero(critic_.size()), control);
-  critic_.centre(result.multipliers, game_, anchors_.rows, payoff);
+  critic_.centre(result.multipliers, game_, anchors_.rows,
+                 game_.moments.best_response(payoff, result.multipliers, temperature()));
   return result;
 }
 
@@ -216,7 +238,8 @@ Arena::HeldOut Arena::cross_fit(const Eigen::VectorXd& payoff, const Eigen::Vect
     // A critic that stopped short may still remember this fold from its start, so it is dropped.
     start = trained.multipliers * (trained.converged || fold == 0 ? 1 : 0);
     Eigen::VectorXd multipliers = start;
-    critic_.centre(multipliers, training, anchors_.rows, payoff);
+    critic_.centre(multipliers, training, anchors_.rows,
+                   training.moments.best_response(payoff, multipliers, schedule.temperature));
     const double aim = multipliers.dot(target);
     for (int anchor = 0; anchor < folds.rows(); ++anchor) {
       const double score = game_.moments.best_score(anchor, payoff, multipliers) - aim;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <optional>
 
+#include "adversarial/constraints.h"
 #include "adversarial/grid.h"
 #include "adversarial/roles.h"
 #include "estimate/manski.h"
@@ -30,7 +31,7 @@ class Pruner {
 
   Blueprint run() {
     for (const Equation& equation : std::vector(plan_.equations)) {
-      if (equation.variable != problem_->outcome) {
+      if (equation.variable != problem_->outcome && !has_odds_limit(equation.variable)) {
         project_if_harmless(equation.variable);
       }
     }
@@ -39,14 +40,21 @@ class Pruner {
                 return equation.variable == problem_->outcome ? 0 : unit_count(equation);
               }).variable);
     }
+    shape_open_equations();
     add_treatment_equation();
-    find_independences();
+    find_constraints(*problem_, plan_);
     return plan_;
   }
 
  private:
   void reassign() {
     plan_.equations = assign_roles(*problem_, plan_.diagram, conditioned_, unpinned_);
+  }
+
+  [[nodiscard]] bool has_odds_limit(int variable) const {
+    return std::ranges::any_of(problem_->assumptions.all, [&](const Assumption& assumption) {
+      return assumption.kind == AssumptionKind::confounding && assumption.variable == variable;
+    });
   }
 
   [[nodiscard]] double unit_count(const Equation& equation) const {
@@ -156,53 +164,27 @@ class Pruner {
     }
   }
 
-  void find_independences() {
-    VariableSet affected;
-    for (const Equation& equation : plan_.equations) {
-      affected.push_back(equation.variable);
-    }
-    TwinDiagram twin(plan_.diagram, problem_->treatment, subtract(affected, {problem_->treatment}));
-    std::map<int, int> nodes;
-    for (const Equation& equation : plan_.equations) {
-      if (equation.role == Role::open) {
-        nodes[equation.variable] = equation.tabulated
-                                       ? twin.add_response(equation.variable, equation.inputs)
-                                       : twin.counterfactual(equation.variable);
+  /// A form is stated for the graph's own edges, so it says nothing once a mediator is projected
+  /// out.
+  void shape_open_equations() {
+    const Diagram& diagram = problem_->diagram;
+    const int treatment = problem_->treatment;
+    for (Equation& equation : plan_.equations) {
+      const int variable = equation.variable;
+      if (!equation.is_searched() ||
+          intersect(diagram.parents[variable], diagram.descendants({treatment})) !=
+              VariableSet{treatment}) {
+        continue;
       }
-    }
-    for (const auto& [variable, node] : nodes) {
-      for (Independence group : twin.instruments_for(node, plan_.equation(variable)->inputs)) {
-        for (const auto& [other, other_node] : nodes) {
-          if (twin.separated({other_node}, group.instruments, group.given)) {
-            group.responses.push_back(other);
-          }
-        }
-        if (std::ranges::find(plan_.independences, group) == plan_.independences.end()) {
-          plan_.independences.push_back(group);
-        }
+      const EquationForm form = problem_->assumptions.form(variable);
+      if (problem_->variable(treatment).is_discrete() ||
+          !problem_->variable(variable).is_discrete()) {
+        const bool is_line = form == EquationForm::linear &&
+                             problem_->variable(treatment).type != VariableType::categorical;
+        equation.degree =
+            is_line ? 1 : problem_->assumptions.degree(treatment, variable).value_or(0);
       }
-    }
-    find_separations(twin, nodes);
-  }
-
-  /// Each response against the later responses that it is independent of.
-  void find_separations(const TwinDiagram& twin, const std::map<int, int>& nodes) {
-    for (const auto& [variable, node] : nodes) {
-      Separation separation;
-      separation.variable = variable;
-      VariableSet other_nodes;
-      for (auto other = nodes.upper_bound(variable); other != nodes.end(); ++other) {
-        const VariableSet joined = unite(other_nodes, {other->second});
-        const VariableSet given = twin.observed_ancestors(unite(joined, {node}));
-        if (setting_count(*problem_, given) < infinity && twin.separated({node}, joined, given)) {
-          other_nodes = joined;
-          separation.others.push_back(other->first);
-          separation.given = given;
-        }
-      }
-      if (!separation.others.empty()) {
-        plan_.separations.push_back(separation);
-      }
+      equation.has_common_effect = equation.role == Role::open && form != EquationForm::free;
     }
   }
 
@@ -236,7 +218,11 @@ const Equation* Blueprint::equation(int variable) const {
 
 Blueprint make_blueprint(const Problem& problem, const VariableSet& conditioned,
                          VariableSet unpinned) {
-  return Pruner(problem, conditioned, std::move(unpinned)).run();
+  return Pruner(problem, unite(conditioned, trend_variables(problem)), std::move(unpinned)).run();
+}
+
+bool has_free_form(const Problem& problem, int variable) {
+  return problem.assumptions.form(variable) == EquationForm::free;
 }
 
 double setting_count(const Problem& problem, const VariableSet& variables) {

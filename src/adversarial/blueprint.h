@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -26,8 +27,27 @@ struct Equation {
   VariableSet instruments;  ///< what identifies a shared function; its inputs if unconfounded
   /// An open response is generated at every setting of its inputs, not only at the queried ones.
   bool tabulated = false;
+  /// Of an open response that is a polynomial in the treatment; otherwise 0.
+  int degree = 0;
+  /// An open response to the treatment that all units share, up to their noise.
+  bool has_common_effect = false;
 
   [[nodiscard]] bool is_searched() const { return role == Role::open || role == Role::coupled; }
+};
+
+/// What a constraint says of its responses across the levels of its instruments.
+enum class Claim : std::uint8_t {
+  independent,    ///< they have one law
+  common_effect,  ///< their differences between treatment values have one mean
+  limited_odds,   ///< their laws are within a factor of each other
+  rising_mean,    ///< the mean outcome is monotone
+};
+
+struct Constraint {
+  Claim claim = Claim::independent;
+  Independence independence;
+  double number = 0;  ///< the factor, or the direction of the means
+  std::string text;
 };
 
 /// A variable's response shares no hidden cause with those of `others`, given discrete covariates.
@@ -42,7 +62,7 @@ struct Blueprint {
   Diagram diagram;
   /// In causal order, ending with the outcome. The treatment comes first if it has one.
   std::vector<Equation> equations;
-  std::vector<Independence> independences;
+  std::vector<Constraint> constraints;
   std::vector<Separation> separations;
   /// Limits on edges, carried through the mediators that were projected out.
   std::map<std::pair<int, int>, Interval> slopes;
@@ -57,6 +77,9 @@ struct Blueprint {
 /// shared function the data failed to identify.
 [[nodiscard]] Blueprint make_blueprint(const Problem& problem, const VariableSet& conditioned,
                                        VariableSet unpinned);
+
+/// False under `linear` or `additive`, which leave the graph to restrict only the noise's mean.
+[[nodiscard]] bool has_free_form(const Problem& problem, int variable);
 
 /// The number of settings of these variables together; infinite if one is continuous.
 [[nodiscard]] double setting_count(const Problem& problem, const VariableSet& variables);

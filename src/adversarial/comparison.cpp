@@ -7,12 +7,16 @@
 #include "adversarial/blueprint.h"
 #include "adversarial/grid.h"
 #include "estimate/learner.h"
+#include "support/random.h"
 
 namespace acebound::adversarial {
 namespace {
 
 constexpr int max_exact_levels = 32;
 constexpr double exact_cell_observations = 20;  // on average
+constexpr double quantile_cell_observations = 200;
+/// A constraint on the whole population makes one block of all strata, which limits their number.
+constexpr double max_tied_cells = 80;
 constexpr double min_cell_observations = 5;
 constexpr int max_profile_classes = 4;
 
@@ -75,6 +79,33 @@ void drop_small_cells(Comparison& comparison, const Sample& sample) {
   }
 }
 
+double most_exact_cells(const Problem& problem, const Blueprint& blueprint,
+                        const Constraint& constraint) {
+  const bool needs_quantile = constraint.claim == Claim::limited_odds &&
+                              setting_count(problem, constraint.independence.responses) == infinity;
+  const double cells = problem.sample->observations() /
+                       (needs_quantile ? quantile_cell_observations : exact_cell_observations);
+  const bool are_tied = std::ranges::any_of(blueprint.constraints, [](const Constraint& other) {
+    return other.claim == Claim::rising_mean || other.claim == Claim::common_effect;
+  });
+  return are_tied ? std::min(cells, max_tied_cells) : cells;
+}
+
+/// Renumbers the levels by the score of one row in each.
+void put_in_order(Groups& levels, std::span<const double> score) {
+  std::vector<std::pair<double, int>> order(levels.count);
+  for (std::size_t row = 0; row < score.size(); ++row) {
+    order[levels.of_row[row]] = {score[row], levels.of_row[row]};
+  }
+  std::ranges::sort(order);
+  std::vector<int> ranks(levels.count);
+  for (int rank = 0; rank < levels.count; ++rank) {
+    ranks[order[rank].second] = rank;
+  }
+  std::ranges::transform(levels.of_row, levels.of_row.begin(),
+                         [&](int level) { return ranks[level]; });
+}
+
 /// A column on [0, 1], with gaps in the middle.
 Eigen::VectorXd unit_scaled(const Problem& problem, int variable) {
   const std::vector<double>& values = problem.variable(variable).values;
@@ -85,11 +116,15 @@ Eigen::VectorXd unit_scaled(const Problem& problem, int variable) {
 
 }  // namespace
 
-Comparer::Comparer(Problem problem, const Diagram& diagram, Independence independence, int varied)
+Comparer::Comparer(Problem problem, const Blueprint& blueprint, const Constraint& constraint)
     : problem_(std::move(problem)),
-      independence_(std::move(independence)),
-      varied_(varied),
-      needs_propensity_(!diagram.separated(independence_.instruments, independence_.given, {})),
+      constraint_(constraint),
+      independence_(constraint.independence),
+      varied_(constraint.claim == Claim::independent
+                  ? blueprint.equation(independence_.responses.back())->inputs.back()
+                  : independence_.instruments.front()),
+      needs_propensity_(
+          !blueprint.diagram.separated(independence_.instruments, independence_.given, {})),
       exact_levels_(problem_.sample->rows()),
       exact_strata_(problem_.sample->rows()) {
   const Sample& sample = *problem_.sample;
@@ -101,7 +136,7 @@ Comparer::Comparer(Problem problem, const Diagram& diagram, Independence indepen
     exact_strata_.refine(sample, independence_.given);
     const double cells = exact_strata_.count * (has_exact_levels_ ? exact_levels_.count : 2.0);
     has_exact_strata_ =
-        exact_strata_.count == 1 || sample.observations() >= exact_cell_observations * cells;
+        exact_strata_.count == 1 || cells <= most_exact_cells(problem_, blueprint, constraint);
   }
   // A learned score reads the covariates, so its bins depend on them even if the instruments do
   // not.
@@ -128,6 +163,11 @@ Comparison Comparer::by_levels(int levels, Control& control) const {
   Groups groups = has_exact_levels_
                       ? exact_levels_
                       : bin_by_score(instrument_score(control), sample.weights, levels);
+  if (!has_exact_levels_ || constraint_.claim != Claim::independent || !has_learned_score()) {
+    put_in_order(groups, has_exact_levels_
+                             ? problem_.variable(independence_.instruments.front()).values
+                             : instrument_score(control));
+  }
   Comparison comparison;
   comparison.level = std::move(groups.of_row);
   comparison.levels = groups.count;
@@ -135,7 +175,7 @@ Comparison Comparer::by_levels(int levels, Control& control) const {
     Eigen::MatrixXd& known = propensities_[has_exact_levels_ ? 0 : levels];
     if (known.size() == 0) {
       known = held_out_probabilities(sample, independence_.given, comparison.level, groups.count,
-                                     split_seed, control);
+                                     fold_seed, control);
     }
     comparison.propensity = known;
   }
@@ -154,7 +194,7 @@ const std::vector<double>& Comparer::instrument_score(Control& control) const {
   }
   if (score_.empty()) {
     const auto predict = [&](const VariableSet& inputs) {
-      return held_out_means(*problem_.sample, inputs, unit_scaled(problem_, varied_), split_seed,
+      return held_out_means(*problem_.sample, inputs, unit_scaled(problem_, varied_), fold_seed,
                             control);
     };
     Eigen::VectorXd shift = predict(unite(independence_.instruments, independence_.given));
@@ -166,6 +206,20 @@ const std::vector<double>& Comparer::instrument_score(Control& control) const {
   return score_;
 }
 
+const Eigen::MatrixXd& Comparer::level_means(Control& control) const {
+  if (means_.size() == 0) {
+    const Comparison coarse = by_levels(2, control);
+    const std::vector<double>& values = problem_.variable(independence_.responses.back()).values;
+    const int levels = std::min(coarse.levels, max_profile_classes);
+    Eigen::MatrixXd targets = Eigen::MatrixXd::Constant(std::ssize(values), levels, std::nan(""));
+    for (Eigen::Index row = 0; row < targets.rows(); ++row) {
+      targets(row, coarse.level[row] * levels / coarse.levels) = values[row];
+    }
+    means_ = held_out_means(*problem_.sample, independence_.given, targets, fold_seed, control);
+  }
+  return means_;
+}
+
 /// How often each class of `varied_` occurs at each instrument level, and with what response, given
 /// the covariates. Rows with like profiles call for the same critic.
 const Eigen::MatrixXd& Comparer::covariate_profiles(Control& control) const {
@@ -174,6 +228,16 @@ const Eigen::MatrixXd& Comparer::covariate_profiles(Control& control) const {
   }
   const Sample& sample = *problem_.sample;
   const Comparison coarse = by_levels(2, control);
+  if (constraint_.claim != Claim::independent) {
+    const Eigen::MatrixXd& means = level_means(control);
+    const double width = problem_.variable(independence_.responses.back()).observed_range().width();
+    profiles_.resize(means.rows(), means.cols() + coarse.propensity.cols());
+    profiles_.leftCols(means.cols()) = means / (width > 0 ? width : 1);
+    if (coarse.propensity.size() > 0) {
+      profiles_.rightCols(coarse.propensity.cols()) = coarse.propensity / 2;
+    }
+    return profiles_;
+  }
   const Variable& varied = problem_.variable(varied_);
   Groups classes(sample.rows());
   if (varied.is_discrete() && varied.levels.size() <= max_profile_classes) {
@@ -193,7 +257,7 @@ const Eigen::MatrixXd& Comparer::covariate_profiles(Control& control) const {
     targets(row, 2L * cell) = weight * response[row];
     targets(row, (2L * cell) + 1) = weight * (1 - response[row]);
   }
-  profiles_ = held_out_means(sample, independence_.given, targets, split_seed, control);
+  profiles_ = held_out_means(sample, independence_.given, targets, fold_seed, control);
   return profiles_;
 }
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "adversarial/anchors.h"
-#include "adversarial/independence.h"
+#include "adversarial/blueprint.h"
 #include "problem/problem.h"
 #include "support/control.h"
 
@@ -24,19 +24,21 @@ struct Comparison {
   Eigen::MatrixXd propensity;
 };
 
-/// Makes, and keeps, the comparisons that test one independence at each resolution.
+/// Makes, and keeps, the comparisons that test one constraint at each resolution.
 class Comparer {
  public:
-  /// `varied` is the variable that the instruments move.
-  Comparer(Problem problem, const Diagram& diagram, Independence independence, int varied);
+  Comparer(Problem problem, const Blueprint& blueprint, const Constraint& constraint);
 
-  [[nodiscard]] const Independence& independence() const { return independence_; }
+  [[nodiscard]] const Constraint& constraint() const { return constraint_; }
   /// Whether the instruments, or the covariates, are used level by level at any resolution.
   [[nodiscard]] bool has_exact_levels() const { return has_exact_levels_; }
   [[nodiscard]] bool has_exact_strata() const { return has_exact_strata_; }
 
   [[nodiscard]] std::shared_ptr<const Comparison> at(int levels, int strata,
                                                      Control& control) const;
+  /// The mean of the last response at each of the instrument's coarsest levels, given each row's
+  /// covariates. Not for several threads at once.
+  [[nodiscard]] const Eigen::MatrixXd& level_means(Control& control) const;
 
  private:
   [[nodiscard]] bool has_learned_score() const;
@@ -45,8 +47,9 @@ class Comparer {
   [[nodiscard]] const Eigen::MatrixXd& covariate_profiles(Control& control) const;
 
   Problem problem_;
+  Constraint constraint_;
   Independence independence_;
-  int varied_;
+  int varied_;  ///< what the instruments move
   bool needs_propensity_;
   bool has_exact_levels_ = false;
   bool has_exact_strata_ = false;
@@ -55,6 +58,7 @@ class Comparer {
 
   mutable std::mutex mutex_;
   mutable std::vector<double> score_;
+  mutable Eigen::MatrixXd means_;
   mutable Eigen::MatrixXd profiles_;
   mutable std::map<int, Eigen::MatrixXd> propensities_;
   mutable std::map<std::pair<int, int>, std::shared_ptr<const Comparison>> made_;

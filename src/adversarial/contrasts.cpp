@@ -7,7 +7,7 @@ namespace {
 constexpr double min_relative_propensity = 0.02;
 
 /// Each level less the one before it: two entries a row, however many levels there are.
-SparseRows neighbour_contrasts(const Comparison& comparison, std::span<const int> rows,
+SparseRows neighbour_contrasts(const Comparison& comparison, double sign, std::span<const int> rows,
                                const Eigen::VectorXd& weights) {
   Eigen::MatrixXd mass = Eigen::MatrixXd::Zero(comparison.strata.count, comparison.levels);
   for (Eigen::Index anchor = 0; anchor < weights.size(); ++anchor) {
@@ -20,7 +20,7 @@ SparseRows neighbour_contrasts(const Comparison& comparison, std::span<const int
     const int stratum = comparison.strata.of_row[row];
     const int level = comparison.level[row];
     if (level >= 0 && mass(stratum, level) > 0) {
-      const double weight = mass.row(stratum).sum() / mass(stratum, level);
+      const double weight = sign * mass.row(stratum).sum() / mass(stratum, level);
       const int before_first = (stratum * (comparison.levels - 1)) - 1;
       const auto rank = static_cast<int>((mass.row(stratum).head(level).array() > 0).count());
       if (rank > 0) {
@@ -68,16 +68,61 @@ SparseRows weighted_contrasts(const Comparison& comparison, std::span<const int>
   return contrasts;
 }
 
-}  // namespace
-
-int contrast_count(const Comparison& comparison) {
-  return comparison.levels - (comparison.propensity.size() == 0 ? 1 : 0);
+/// Weights that give each of two levels the covariates of the whole stratum, as tilted.
+SparseRows odds_contrasts(const Comparison& comparison, const ContrastRule& rule,
+                          std::span<const int> rows, const Eigen::VectorXd& weights) {
+  const bool is_weighted = comparison.propensity.size() > 0;
+  const auto tilt = [&](int row) {
+    if (comparison.level[row] < 0 ||
+        (is_weighted && 2 * comparison.propensity.row(row).minCoeff() < min_relative_propensity)) {
+      return 0.0;
+    }
+    return is_weighted && rule.tilt >= 0 ? comparison.propensity(row, rule.tilt) : 1.0;
+  };
+  const auto inverse = [&](int row) {
+    return is_weighted ? tilt(row) / comparison.propensity(row, comparison.level[row]) : 1.0;
+  };
+  Eigen::MatrixX2d reached = Eigen::MatrixX2d::Zero(comparison.strata.count, 2);
+  Eigen::VectorXd exposed = Eigen::VectorXd::Zero(comparison.strata.count);
+  for (Eigen::Index anchor = 0; anchor < weights.size(); ++anchor) {
+    if (const int row = rows[anchor]; tilt(row) > 0) {
+      reached(comparison.strata.of_row[row], comparison.level[row]) +=
+          weights[anchor] * inverse(row);
+      exposed[comparison.strata.of_row[row]] += weights[anchor] * tilt(row);
+    }
+  }
+  const int count = contrast_count(comparison, rule);
+  SparseRows contrasts;
+  for (const int row : rows) {
+    const int stratum = comparison.strata.of_row[row];
+    const int level = comparison.level[row];
+    for (int contrast = 0; contrast < count && tilt(row) > 0 && reached.row(stratum).minCoeff() > 0;
+         ++contrast) {
+      // The factor is shared out, so that a very large one leaves the contrasts in scale.
+      const double factor = level == contrast ? 1 : -1 / rule.odds;
+      contrasts.add((stratum * count) + contrast,
+                    factor * inverse(row) * exposed[stratum] / reached(stratum, level));
+    }
+    contrasts.end_row();
+  }
+  return contrasts;
 }
 
-SparseRows contrast_rows(const Comparison& comparison, std::span<const int> rows,
-                         const Eigen::VectorXd& weights) {
-  return comparison.propensity.size() == 0 ? neighbour_contrasts(comparison, rows, weights)
-                                           : weighted_contrasts(comparison, rows, weights);
+}  // namespace
+
+int contrast_count(const Comparison& comparison, const ContrastRule& rule) {
+  const bool is_chain = rule.odds > 0 ? rule.is_equality : comparison.propensity.size() == 0;
+  return comparison.levels < 2 ? 0 : comparison.levels - (is_chain ? 1 : 0);
+}
+
+SparseRows contrast_rows(const Comparison& comparison, const ContrastRule& rule,
+                         std::span<const int> rows, const Eigen::VectorXd& weights) {
+  if (rule.odds > 0) {
+    return odds_contrasts(comparison, rule, rows, weights);
+  }
+  return comparison.propensity.size() == 0
+             ? neighbour_contrasts(comparison, rule.trend < 0 ? -1 : 1, rows, weights)
+             : weighted_contrasts(comparison, rows, weights);
 }
 
 }  // namespace acebound::adversarial

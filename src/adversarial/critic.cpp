@@ -5,24 +5,16 @@
 #include <utility>
 
 #include "adversarial/algebra.h"
-#include "adversarial/contrasts.h"
+#include "support/error.h"
 
 namespace acebound::adversarial {
 namespace {
 
 /// In multiplications for each Newton step, as `Layout::cost` counts them.
 constexpr double max_cost = 6e7;
-/// The most features that are read jointly.
-constexpr double max_joint_features = 300;
-
-std::string describe(const Diagram& diagram, const Independence& independence) {
-  return "the response of " + diagram.list(independence.responses) + " must not depend on " +
-         diagram.list(independence.instruments) +
-         (independence.given.empty() ? "" : ", given " + diagram.list(independence.given));
-}
 
 /// The weighted products of the contrasts: row stratum * count + contrast, column contrast.
-Eigen::MatrixXd contrast_products(const Critic::Term& term, const SparseRows& contrasts,
+Eigen::MatrixXd contrast_products(const Term& term, const SparseRows& contrasts,
                                   const Eigen::VectorXd& weights) {
   Eigen::MatrixXd products = Eigen::MatrixXd::Zero(term.strata() * term.contrasts, term.contrasts);
   for (int anchor = 0; anchor < weights.size(); ++anchor) {
@@ -40,51 +32,44 @@ Eigen::MatrixXd contrast_products(const Critic::Term& term, const SparseRows& co
 
 Critic::Critic(const Generator& generator, const Resolution& resolution, Control& control)
     : generator_(&generator) {
-  const Model& model = generator.model();
-  const Diagram& diagram = model.blueprint().diagram;
-  const VariableSet coupled = model.blueprint().with_role({Role::coupled});
-  Term laws;
-  laws.reading = Reading(generator.sites(), coupled, false);
-  laws.text = "the responses of " + diagram.list(coupled) +
-              " must follow their observed law given " + diagram.names[model.problem().treatment];
-  add_term(std::move(laws));
-
-  for (const auto& comparer : model.comparers()) {
-    const VariableSet& responses = comparer->independence().responses;
-    const bool reads_levels = std::ranges::all_of(responses, [&](int variable) {
-      return reads_each_level(model.problem().variable(variable));
-    });
-    is_saturated_ = is_saturated_ && reads_levels && comparer->has_exact_levels() &&
-                    comparer->has_exact_strata();
-    Term term;
-    term.comparison = comparer->at(resolution.levels, resolution.strata, control);
-    term.contrasts = contrast_count(*term.comparison);
-    term.text = describe(diagram, comparer->independence());
+  add_terms({law_term(generator)});
+  for (const auto& comparer : generator.model().comparers()) {
     // What is too costly is read more coarsely or left out, which can only widen the bounds.
-    term.reading = Reading(generator.sites(), responses, true);
-    if ((reads_levels || resolution.joint) && term.reading.size() <= max_joint_features &&
-        add_term(term)) {
-      continue;
+    const std::vector<Check> checks = checks_of(generator, *comparer, resolution, control);
+    const auto added =
+        std::ranges::find_if(checks, [&](const Check& check) { return add_terms(check.terms); });
+    is_complete_ = is_complete_ && added != checks.end() && added->is_as_asked;
+    is_saturated_ = is_saturated_ && checks.front().is_saturated;
+    if (added == checks.end() && comparer->constraint().claim != Claim::independent &&
+        resolution == Resolution()) {
+      throw Error(ErrorKind::limit, "the adversarial search has too many cells to honour " +
+                                        comparer->constraint().text);
     }
-    term.reading = Reading(generator.sites(), responses, false);
-    is_complete_ = add_term(term) && !resolution.joint && is_complete_;
   }
   products_ = Products(generator, size_);
 }
 
-bool Critic::add_term(Term term) {
-  term.features = static_cast<int>(term.reading.size());
-  term.first = size_;
-  if (term.size() == 0) {
+bool Critic::add_terms(std::vector<Term> terms) {
+  const std::size_t before = terms_.size();
+  int size = size_;
+  for (Term& term : terms) {
+    term.features = static_cast<int>(term.reading.size());
+    term.contrasts = term.comparison ? contrast_count(*term.comparison, term.rule) : 1;
+    term.first = size;
+    size += term.size();
+    if (term.size() > 0) {
+      terms_.push_back(std::move(term));
+    }
+  }
+  if (size == size_) {
     return true;
   }
-  terms_.push_back(std::move(term));
   Layout layout = lay_out();
   if (layout.cost() > max_cost) {
-    terms_.pop_back();
+    terms_.resize(before);
     return false;
   }
-  size_ += terms_.back().size();
+  size_ = size;
   layout_ = std::move(layout);
   return true;
 }
@@ -113,7 +98,8 @@ Critic::Contrasts Critic::contrasts(std::span<const int> rows,
                                     const Eigen::VectorXd& weights) const {
   Contrasts all;
   for (const Term& term : terms_) {
-    all.push_back(term.comparison ? contrast_rows(*term.comparison, rows, weights) : SparseRows());
+    all.push_back(term.comparison ? contrast_rows(*term.comparison, term.rule, rows, weights)
+                                  : SparseRows());
     while (all.back().rows() < weights.size()) {
       all.back().add(0, 1);
       all.back().end_row();
@@ -131,8 +117,14 @@ Moments Critic::moments(const Units& units, std::span<const int> rows, const Con
     for (int unit = units.first[anchor]; unit < units.first[anchor + 1]; ++unit) {
       for (std::size_t index = 0; index < terms_.size(); ++index) {
         const Term& term = terms_[index];
-        term.reading.read(units, unit, features);
+        bool is_read = false;
         for (const auto& [contrast, weight] : contrasts[index].row(first_anchor + anchor)) {
+          // An outcome known only to an interval is read at the end that keeps a true mean
+          // positive.
+          if (!std::exchange(is_read, true) || term.reading.reads_outcomes()) {
+            term.reading.read(units, unit, rows[first_anchor + anchor], features,
+                              weight > 0 ? Side::upper : Side::lower);
+          }
           for (const auto& [feature, value] : features) {
             moments.of_candidate.add(term.first + (contrast * term.features) + feature,
                                      weight * value);
@@ -163,6 +155,7 @@ Game Critic::game(const Units& units, std::span<const int> rows,
   Game game;
   game.moments = moments(units, rows, all);
   game.weights = weights;
+  game.is_one_sided.resize(size());
   for (std::size_t index = 0; index < terms_.size(); ++index) {
     const Term& term = terms_[index];
     const Eigen::MatrixXd products = contrast_products(term, all[index], weights);
@@ -170,12 +163,13 @@ Game Critic::game(const Units& units, std::span<const int> rows,
       const int contrast = multiplier / term.features;
       const int own = contrast % term.contrasts;
       for (int other = 0; other < term.contrasts; ++other) {
-        if (products(contrast, other) != 0) {
+        if (products(contrast, other) != 0 && (other == own || !term.rule.is_one_sided())) {
           game.metric.add(term.first + multiplier + ((other - own) * term.features),
                           products(contrast, other) / term.features);
         }
       }
       game.metric.end_row();
+      game.is_one_sided[term.first + multiplier] = term.rule.is_one_sided();
     }
   }
   if (tangent_) {
@@ -185,17 +179,41 @@ Game Critic::game(const Units& units, std::span<const int> rows,
   return game;
 }
 
+Eigen::RowVector4d Critic::outcome_prices(const Eigen::VectorXd& multipliers,
+                                          const Contrasts& contrasts, int anchor) const {
+  Eigen::RowVector4d prices = Eigen::RowVector4d::Zero();
+  for (std::size_t index = 0; index < terms_.size(); ++index) {
+    const Term& term = terms_[index];
+    for (int world = 0; term.reading.reads_outcomes() && world < term.features; ++world) {
+      for (const auto& [contrast, weight] : contrasts[index].row(anchor)) {
+        prices[outcome_column(world, weight > 0 ? Side::upper : Side::lower)] +=
+            multipliers[term.first + (contrast * term.features) + world] * weight *
+            term.reading.slope();
+      }
+    }
+  }
+  return prices;
+}
+
 void Critic::centre(Eigen::VectorXd& multipliers, const Game& game, std::span<const int> rows,
-                    const Eigen::VectorXd& payoff) const {
-  for (const Term& term : terms_) {
-    if (!term.comparison) {
+                    const Eigen::VectorXd& shares) const {
+  for (std::size_t index = 0; index < terms_.size(); ++index) {
+    const Term& term = terms_[index];
+    if (!term.comparison || term.rule.is_one_sided() || term.reading.total() == 0) {
       continue;
     }
-    const SparseRows own = contrast_rows(*term.comparison, rows, game.weights);
+    const int start = terms_[term.is_centring ? index - 1 : index].first;
+    const int length = term.first + term.size() - start;
+    Eigen::VectorXd part = Eigen::VectorXd::Zero(multipliers.size());
+    part.segment(start, length) = multipliers.segment(start, length);
+    const SparseRows own = contrast_rows(*term.comparison, term.rule, rows, game.weights);
     const Eigen::MatrixXd products = contrast_products(term, own, game.weights);
     Eigen::VectorXd covariances = Eigen::VectorXd::Zero(products.rows());
     for (int anchor = 0; anchor < game.weights.size(); ++anchor) {
-      const double score = game.moments.best_score(anchor, payoff, multipliers);
+      double score = 0;
+      for (int unit = game.moments.first[anchor]; unit < game.moments.first[anchor + 1]; ++unit) {
+        score += shares[unit] > 0 ? shares[unit] * game.moments.of_candidate.dot(unit, part) : 0;
+      }
       for (const auto& [contrast, value] : own.row(anchor)) {
         covariances[contrast] += game.weights[anchor] * value * score;
       }
@@ -206,7 +224,7 @@ void Critic::centre(Eigen::VectorXd& multipliers, const Game& game, std::span<co
                                                     covariances.segment(first, term.contrasts));
       for (int contrast = 0; contrast < term.contrasts; ++contrast) {
         multipliers.segment(term.first + ((first + contrast) * term.features), term.features)
-            .array() -= shifts[contrast] / term.reading.group_count();
+            .array() -= shifts[contrast] / term.reading.total();
       }
     }
   }

@@ -3,47 +3,21 @@
 #include <memory>
 #include <optional>
 #include <span>
-#include <string>
 #include <vector>
 
 #include "adversarial/game.h"
 #include "adversarial/generator.h"
 #include "adversarial/layout.h"
 #include "adversarial/products.h"
-#include "adversarial/reading.h"
+#include "adversarial/terms.h"
 
 namespace acebound::adversarial {
-
-/// How finely the critic looks at what is not discrete.
-struct Resolution {
-  int knots = 2;   ///< on each continuous response
-  int levels = 2;  ///< of each continuous instrument
-  int strata = 1;  ///< of the covariates
-  /// Whether continuous responses are read jointly, or one site at a time.
-  bool joint = false;
-
-  auto operator<=>(const Resolution&) const = default;
-};
 
 /// The discriminator. Generated units match their own rows by construction, so it looks for what
 /// would give them away: responses that depend on an instrument, or that miss their identified law.
 /// Its output is linear in its multipliers: contrasts of the row times features of the responses.
 class Critic {
  public:
-  /// One constraint. Multiplier `first` + (stratum * `contrasts` + contrast) * `features` +
-  /// feature.
-  struct Term {
-    std::shared_ptr<const Comparison> comparison;  ///< null for the coupled sites' laws
-    Reading reading;
-    int features = 0;
-    int contrasts = 1;
-    int first = 0;
-    std::string text;
-
-    [[nodiscard]] int strata() const { return comparison ? comparison->strata.count : 1; }
-    [[nodiscard]] int size() const { return strata() * contrasts * features; }
-  };
-
   /// A critic that sees nothing.
   explicit Critic(const Generator& generator) : generator_(&generator) {}
   /// The generator must have been made with the same number of knots.
@@ -60,8 +34,7 @@ class Critic {
   /// Whether no resolution could see more.
   [[nodiscard]] bool is_saturated() const { return is_saturated_; }
 
-  /// For each term, each anchor's contrasts, by their first multiplier. They have weighted mean
-  /// zero.
+  /// For each term, each anchor's contrasts.
   using Contrasts = std::vector<SparseRows>;
   [[nodiscard]] Contrasts contrasts(std::span<const int> rows,
                                     const Eigen::VectorXd& weights) const;
@@ -72,14 +45,19 @@ class Critic {
   [[nodiscard]] Game game(const Units& units, std::span<const int> rows,
                           const Eigen::VectorXd& weights) const;
 
-  /// Shifts the critic by a constant in each cell so that the anchors' scores are uncorrelated with
-  /// the contrasts. That changes no bound, and takes chance imbalances out of the scores' variance.
+  /// What the critic pays for each outcome of the units through an anchor.
+  [[nodiscard]] Eigen::RowVector4d outcome_prices(const Eigen::VectorXd& multipliers,
+                                                  const Contrasts& contrasts, int anchor) const;
+
+  /// Shifts the critic by a constant in each cell, so that what each term adds to the score of the
+  /// generator's `shares` is uncorrelated with its contrasts. That changes no bound, and makes the
+  /// scores' variance allow for the levels' shares being estimated.
   void centre(Eigen::VectorXd& multipliers, const Game& game, std::span<const int> rows,
-              const Eigen::VectorXd& payoff) const;
+              const Eigen::VectorXd& shares) const;
 
  private:
   /// False if that would make the game too costly.
-  bool add_term(Term term);
+  bool add_terms(std::vector<Term> terms);
   [[nodiscard]] Layout lay_out() const;
 
   const Generator* generator_;

@@ -3,39 +3,48 @@
 #include <algorithm>
 
 #include "support/error.h"
+#include "support/text.h"
 
 namespace acebound::adversarial {
 namespace {
 
 bool is_unused(const Model& model, const Assumption& assumption) {
   const Problem& problem = model.problem();
-  const Equation* equation = model.blueprint().equation(assumption.variable);
-  const bool on_edge = assumption.kind == AssumptionKind::slope ||
-                       assumption.kind == AssumptionKind::increasing ||
-                       assumption.kind == AssumptionKind::decreasing;
+  const Blueprint& blueprint = model.blueprint();
+  const Equation* equation = blueprint.equation(assumption.variable);
+  const bool is_searched = equation != nullptr && equation->is_searched();
+  switch (assumption.kind) {
+    case AssumptionKind::range:
+    case AssumptionKind::selection:
+    case AssumptionKind::monotone_instrument:
+      return false;
+    case AssumptionKind::confounding:
+      return blueprint.with_role({Role::open}).empty() &&
+             !blueprint.with_role({Role::coupled}).empty();
+    case AssumptionKind::polynomial:
+      return is_searched && (equation->degree == 0 || assumption.parent != problem.treatment);
+    case AssumptionKind::additive:
+    case AssumptionKind::linear:
+      return is_searched && assumption.variable != problem.treatment &&
+             !equation->has_common_effect;
+    case AssumptionKind::slope:
+    case AssumptionKind::increasing:
+    case AssumptionKind::decreasing:
+      break;
+  }
   if (assumption.variable == problem.treatment) {
-    return on_edge && !model.comparers().empty() &&
+    return !model.comparers().empty() &&
            (equation == nullptr || !contains(equation->inputs, assumption.parent));
   }
-  if (equation == nullptr || !equation->is_searched() || assumption.kind == AssumptionKind::range) {
-    return false;
-  }
-  return !on_edge || !contains(problem.diagram.descendants({problem.treatment}), assumption.parent);
+  return is_searched &&
+         !contains(problem.diagram.descendants({problem.treatment}), assumption.parent);
 }
 
 }  // namespace
 
-void require_supported(const Problem& problem, const Query& query) {
+void require_supported(const Query& query) {
   if (query.kind == QueryKind::late) {
     throw Error(ErrorKind::unsupported, "the adversarial search cannot answer the query 'late'");
-  }
-  for (const Assumption& assumption : problem.assumptions.all) {
-    if (assumption.kind == AssumptionKind::confounding ||
-        assumption.kind == AssumptionKind::selection ||
-        assumption.kind == AssumptionKind::monotone_instrument) {
-      throw Error(ErrorKind::unsupported,
-                  "the adversarial search cannot honour " + assumption.text);
-    }
   }
 }
 
@@ -50,8 +59,13 @@ std::string explain(const Model& model) {
   };
   add(blueprint.with_role({Role::open, Role::coupled}), "generated each unit's response of ", "");
   VariableSet instruments;
-  for (const Independence& independence : blueprint.independences) {
-    instruments = unite(instruments, independence.instruments);
+  std::vector<std::string> assumed;
+  for (const Constraint& constraint : blueprint.constraints) {
+    if (constraint.claim == Claim::independent) {
+      instruments = unite(instruments, constraint.independence.instruments);
+    } else if (constraint.claim != Claim::common_effect) {
+      assumed.push_back(constraint.text);
+    }
   }
   add(instruments, "kept those responses independent of ", "");
   VariableSet separate;
@@ -62,7 +76,7 @@ std::string explain(const Model& model) {
   add(blueprint.with_role({Role::coupled}), "held ", " to the law that the data identify");
   add(blueprint.with_role({Role::shared}), "fitted one shared function for ", "");
   add(blueprint.with_role({Role::frozen}), "froze the identified factor of ", "");
-  return text + ".";
+  return text + (assumed.empty() ? "" : "; it held the population to " + join(assumed)) + ".";
 }
 
 std::vector<std::string> unused_assumptions(const Model& model) {

@@ -8,8 +8,8 @@
 
 namespace acebound::adversarial {
 
-/// Throws an `unsupported` error that names a query or an assumption that the search cannot take.
-void require_supported(const Problem& problem, const Query& query);
+/// Throws an `unsupported` error that names a query that the search cannot take.
+void require_supported(const Query& query);
 
 /// What was searched, frozen and checked, in a sentence.
 [[nodiscard]] std::string explain(const Model& model);

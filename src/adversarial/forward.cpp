@@ -6,6 +6,7 @@
 #include <numeric>
 #include <utility>
 
+#include "adversarial/candidates.h"
 #include "adversarial/mechanism.h"
 #include "adversarial/response.h"
 
@@ -37,7 +38,7 @@ class Forward {
     for (const Equation& equation : model_->blueprint().equations) {
       rank_ += equation.role == Role::frozen && equation.variable != model_->problem().outcome;
     }
-    allowed_ = along(at::ones({std::ssize(rows)}, at::kBool), 0);
+    allowed_ = along(to_tensor(std::vector<double>(rows.size(), 1)), 0) > 0;
     for (const std::optional<double> treatment :
          {std::optional(generator.objective().to), generator.objective().from}) {
       if (treatment) {
@@ -56,7 +57,9 @@ class Forward {
         weights_[index] =
             mechanism->uncertain().output_weights().detach().requires_grad_(pull_back != nullptr);
       }
-      if (equation.is_searched()) {
+      if (const Curves* curves = generator_->curves(index)) {
+        search_curves(index, *curves);
+      } else if (equation.is_searched()) {
         search(index);
       } else if (equation.role == Role::shared) {
         share(index);
@@ -75,7 +78,7 @@ class Forward {
   }
 
   [[nodiscard]] at::Tensor constant(double value) const {
-    return along(at::full({1}, value, at::kDouble), 0);
+    return along(to_tensor(std::span(&value, 1)), 0);
   }
 
   [[nodiscard]] at::Tensor observed(int variable) const {
@@ -177,6 +180,31 @@ class Forward {
     return values;
   }
 
+  /// The values to try at a site, along `dimension`, and what its response is measured from.
+  std::pair<at::Tensor, at::Tensor> grid_of(const Site& site, std::int64_t dimension) {
+    const at::Tensor grid = along(to_tensor(site.grid), dimension);
+    if (site.is_coupled) {
+      const bool is_first = site.treatment == generator_->objective().to && site.world == 0;
+      const Prediction law = predict(site.equation, is_first ? &worlds_.front() : &worlds_.back());
+      laws_.push_back(proper(law.chances).flatten(1).expand({std::ssize(rows_), -1}));
+      return {grid + law.centre, law.centre};
+    }
+    if (site.guide == nullptr) {
+      return {grid, {}};
+    }
+    const at::Tensor guided = along(gather(site.guide->centres, rows_), 0) +
+                              along(to_tensor(site.residual_knots), dimension);
+    return {merge_grids({grid, within_reach(guided, site.variable)}, dimension), {}};
+  }
+
+  void keep(const Site& site, const at::Tensor& values, const at::Tensor& centre) {
+    responses_.push_back(site.is_coupled ? values - centre : values);
+    if (site.variable != model_->problem().treatment) {
+      assign(site, site_inputs(site),
+             site.is_coupled ? within_reach(values, site.variable) : values);
+    }
+  }
+
   void search(std::size_t index) {
     const Equation& equation = model_->blueprint().equations[index];
     const bool is_discrete = model_->problem().variable(equation.variable).is_discrete();
@@ -184,29 +212,41 @@ class Forward {
         model_->blueprint(), equation, is_discrete,
         {.inputs = arguments(equation, nullptr), .value = observed(equation.variable)});
     const std::vector<Site>& sites = generator_->sites();
-    for (std::size_t number = responses_.size();
-         number < sites.size() && sites[number].equation == index; ++number) {
+    for (const int number : generator_->sites_of({equation.variable})) {
       const Site& site = sites[number];
-      const auto dimension = static_cast<std::int64_t>(number) + 1;
       const Values inputs = site_inputs(site);
-      at::Tensor grid = along(to_tensor(site.grid), dimension);
-      at::Tensor centre = constant(0);
-      if (site.is_coupled) {
-        const Prediction law = predict(index, &worlds_[site.world]);
-        centre = law.centre;
-        grid = grid + centre;
-        laws_.push_back(proper(law.chances).flatten(1).expand({std::ssize(rows_), -1}));
-      } else if (!is_discrete && number + 2 == sites.size() &&
-                 equation.variable == model_->problem().outcome) {
-        grid = layer.with_corners(grid, dimension, inputs, site_inputs(sites.back()));
+      auto [grid, centre] = grid_of(site, number + 1);
+      if (!site.is_coupled && !is_discrete && number + 2 == std::ssize(sites) &&
+          equation.variable == model_->problem().outcome) {
+        grid = layer.with_corners(grid, number + 1, inputs, site_inputs(sites.back()));
       }
-      const Choices choices = layer.choose(inputs, grid, dimension);
+      const Choices choices = layer.choose(inputs, grid, number + 1);
       allowed_ = allowed_.logical_and(choices.allowed);
-      responses_.push_back(site.is_coupled ? choices.values - centre : choices.values);
-      if (equation.variable != model_->problem().treatment) {
-        assign(site, inputs,
-               site.is_coupled ? within_reach(choices.values, site.variable) : choices.values);
-      }
+      keep(site, choices.values, centre);
+    }
+  }
+
+  /// All the sites of a polynomial share the dimension of the first.
+  void search_curves(std::size_t index, const Curves& curves) {
+    const Problem& problem = model_->problem();
+    const int variable = model_->blueprint().equations[index].variable;
+    const std::vector<int> numbers = generator_->sites_of({variable});
+    std::vector<at::Tensor> grids;
+    std::vector<at::Tensor> centres;
+    for (const int number : numbers) {
+      const auto [grid, centre] = grid_of(generator_->sites()[number], 1);
+      grids.push_back(within_reach(grid, variable).flatten(1).expand({std::ssize(rows_), -1}));
+      centres.push_back(centre);
+    }
+    const Choices choices =
+        choose_curves(curves, observed(problem.treatment), observed(variable), grids);
+    std::vector<std::int64_t> shape(rank_, 1);
+    shape[0] = std::ssize(rows_);
+    shape[numbers.front() + 1] = choices.allowed.size(1);
+    allowed_ = allowed_.logical_and(choices.allowed.view(shape));
+    for (int node = 0; node < std::ssize(numbers); ++node) {
+      keep(generator_->sites()[numbers[node]], choices.values.select(2, node).reshape(shape),
+           centres[node]);
     }
   }
 
@@ -253,77 +293,65 @@ class Forward {
   }
 
   Units collect(PullBack* pull_back) const {
-    const at::Tensor places = allowed_.nonzero();
-    // The flat position of each candidate in a tensor, whichever dimensions that spans.
-    const auto at_candidates = [&](const at::Tensor& tensor) {
-      const at::Tensor dense = tensor.contiguous();
-      at::Tensor flat = at::zeros({places.size(0)}, at::kLong);
-      for (std::int64_t dimension = 0; dimension < unit_rank_; ++dimension) {
-        if (dense.size(dimension) > 1) {
-          flat.add_(places.select(1, dimension), dense.stride(dimension));
-        }
-      }
-      return dense.view(-1).index_select(0, flat);
-    };
+    Candidates candidates(allowed_);
     Units units;
-    const at::Tensor ends = allowed_.reshape({std::ssize(rows_), -1}).sum(1).cumsum(0).to(at::kInt);
-    units.first = {0};
-    units.first.insert(units.first.end(), ends.data_ptr<int>(),
-                       ends.data_ptr<int>() + rows_.size());
-    units.responses.resize(places.size(0), std::ssize(responses_));
+    units.first = candidates.first();
+    units.responses.resize(units.first.back(), std::ssize(responses_));
     for (Eigen::Index site = 0; site < units.responses.cols(); ++site) {
-      units.responses.col(site) = to_matrix(at_candidates(responses_[site].detach()));
+      candidates.read(responses_[site], units.responses.col(site));
     }
-    const at::Tensor laws =
-        laws_.empty() ? at::zeros({std::ssize(rows_), 0}, at::kDouble) : at::cat(laws_, 1);
-    units.laws = to_matrix(laws);
+    const at::Tensor laws = laws_.empty() ? at::Tensor() : at::cat(laws_, 1);
+    units.laws = laws_.empty() ? Eigen::MatrixXd(rows_.size(), 0) : to_matrix(laws);
 
-    const auto outcomes = [&](const World& world) {
-      const auto [least, most] = mean_outcome(world);
-      const at::Tensor low = at_candidates(least);
-      return std::array{low, least.is_same(most) ? low : at_candidates(most)};
-    };
+    const auto [to_least, to_most] = mean_outcome(worlds_.front());
+    const auto [from_least, from_most] = mean_outcome(worlds_.back());
+    const std::array outcomes = {to_least, to_most, from_least, from_most};
+    units.outcomes.resize(units.first.back(), Eigen::NoChange);
+    for (int column = 0; column < std::ssize(outcomes); ++column) {
+      candidates.read(outcomes.at(column), units.outcomes.col(column));
+    }
     const Objective& objective = generator_->objective();
-    const std::array<at::Tensor, 2> to = outcomes(worlds_.front());
-    const std::array<at::Tensor, 2> from = objective.from ? outcomes(worlds_.back()) : to;
-    std::array<at::Tensor, 2> payoffs;
     for (const Side side : sides) {
-      const std::size_t own = index_of(side);
-      const at::Tensor& baseline = from.at(objective.from_factor < 0 ? 1 - own : own);
-      at::Tensor payoff =
-          objective.from ? to.at(own).add(baseline, objective.from_factor) : to.at(own);
-      if (!objective.emphasis.empty()) {
-        payoff = payoff * at_candidates(along(gather(objective.emphasis, rows_), 0));
+      Eigen::VectorXd& payoff = units.payoff.at(index_of(side));
+      payoff = units.outcomes.lazyProduct(objective.prices(side).transpose());
+      for (int anchor = 0; !objective.emphasis.empty() && anchor < units.anchors(); ++anchor) {
+        units.of_anchor(payoff, anchor) *= objective.emphasis[rows_[anchor]];
       }
-      payoffs.at(own) = payoff * sign_of(side);
-      units.outcome_to.at(own) = to_matrix(to.at(own));
-      units.outcome_from.at(own) = to_matrix(baseline);
-      units.payoff.at(own) = to_matrix(payoffs.at(own));
     }
     if (pull_back != nullptr) {
-      *pull_back = make_pull_back(payoffs, laws);
+      *pull_back = make_pull_back(std::move(candidates), outcomes, laws);
     }
     return units;
   }
 
-  [[nodiscard]] PullBack make_pull_back(const std::array<at::Tensor, 2>& payoffs,
+  [[nodiscard]] PullBack make_pull_back(Candidates candidates,
+                                        const std::array<at::Tensor, 4>& outcomes,
                                         const at::Tensor& laws) const {
-    return [payoffs, laws, weights = weights_](Side side, const Eigen::VectorXd& shares,
-                                               const Eigen::MatrixXd& law_shares) {
-      const SingleThreaded scope;
-      const at::AutoGradMode recording(true);
-      const at::Tensor total =
-          payoffs.at(index_of(side)).dot(to_tensor(std::span(shares.data(), shares.size()))) +
-          (laws * to_tensor(law_shares)).sum();
+    return [candidates = std::move(candidates), outcomes, laws, weights = weights_,
+            device = model_->problem().settings.device](const Outcomes& outcome_shares,
+                                                        const Eigen::MatrixXd& law_shares) {
+      const TensorScope scope(device);
+      std::vector<at::Tensor> outputs;
+      std::vector<at::Tensor> seeds;
+      for (int column = 0; column < std::ssize(outcomes); ++column) {
+        if (outcomes.at(column).requires_grad() && !outcome_shares.col(column).isZero(0)) {
+          outputs.push_back(outcomes.at(column));
+          seeds.push_back(candidates.sum_into(outputs.back(), outcome_shares.col(column)));
+        }
+      }
+      if (laws.defined() && laws.requires_grad()) {
+        outputs.push_back(laws);
+        seeds.push_back(to_tensor(law_shares));
+      }
       Gradient gradient(weights.size());
-      if (!total.requires_grad()) {
+      if (outputs.empty()) {
         return gradient;
       }
       std::vector<at::Tensor> leaves;
       std::ranges::copy_if(weights, std::back_inserter(leaves), &at::Tensor::defined);
-      const std::vector<at::Tensor> slopes =
-          torch::autograd::grad({total}, leaves, {}, /*retain_graph=*/true, /*create_graph=*/false,
-                                /*allow_unused=*/true);
+      const std::vector<at::Tensor> slopes = torch::autograd::grad(
+          outputs, leaves, seeds, /*retain_graph=*/true, /*create_graph=*/false,
+          /*allow_unused=*/true);
       for (std::size_t index = 0, leaf = 0; index < weights.size(); ++index) {
         if (weights[index].defined() && slopes[leaf++].defined()) {
           gradient[index] = to_matrix(slopes[leaf - 1]);
@@ -350,7 +378,7 @@ class Forward {
 
 Units run_forward(const Generator& generator, std::span<const int> rows,
                   const Eigen::MatrixXd* uniforms, PullBack* pull_back) {
-  const SingleThreaded scope;
+  const TensorScope scope(generator.model().problem().settings.device);
   const at::AutoGradMode recording(pull_back != nullptr);
   return Forward(generator, rows, uniforms).run(pull_back);
 }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "adversarial/algebra.h"
+#include "adversarial/barrier.h"
 #include "support/interval.h"
 
 namespace acebound::adversarial {
@@ -49,12 +50,17 @@ class BlockSolver {
       }
       to.end_row();
     };
+    std::vector<int> one_sided;
     for (int row = 0; row < size_; ++row) {
+      if (game.is_one_sided[members_[row]]) {
+        one_sided.push_back(row);
+      }
       copy_row(game.metric, members_[row], metric_);
       for (const auto& [column, value] : metric_.row(row)) {
         tiled_metric_(row, column) = value;
       }
     }
+    barrier_ = Barrier(std::move(one_sided));
     first_.push_back(0);
     for (const int anchor : block.anchors) {
       const double weight = game.weights[anchor];
@@ -89,6 +95,7 @@ class BlockSolver {
           (is_last ? schedule.tolerance : stage_tolerance) * temperature_ * mass_;
       // The solution is nearly linear in the temperature, so the last two stages foretell this one.
       const Eigen::VectorXd reached = multipliers_;
+      barrier_.set_strength(temperature_ * mass_);
       value_ = evaluate(Eigen::VectorXd::Zero(size_), {}, 0);
       std::swap(shares_, trial_shares_);
       if (stage > 1) {
@@ -138,7 +145,8 @@ class BlockSolver {
       trial_shares_[unit] += length * moves[unit];
     }
     const Eigen::VectorXd point = multipliers_ + length * step;
-    double value = (point.dot(measured(point)) / (2 * penalty_)) - point.dot(target_);
+    double value =
+        (point.dot(measured(point)) / (2 * penalty_)) - point.dot(target_) + barrier_.value(point);
     for (std::size_t anchor = 0; anchor < weights_.size(); ++anchor) {
       value +=
           weights_[anchor] *
@@ -224,12 +232,13 @@ class BlockSolver {
   /// Takes one damped step and returns the Newton decrement from before it.
   double newton_step() {
     curvature_.assign_scaled(tiled_metric_, 1 / penalty_);
-    const Eigen::VectorXd gradient = imbalance(&curvature_) + measured(multipliers_) / penalty_;
+    Eigen::VectorXd gradient = imbalance(&curvature_) + measured(multipliers_) / penalty_;
+    barrier_.add_derivatives(multipliers_, gradient, curvature_);
     const Eigen::VectorXd step = -curvature_.solve(1e-9 * mass_ / penalty_, gradient);
     const double decrement = -gradient.dot(step);
 
     const std::vector<double> moves = moves_of(step);
-    for (double length = 1; length > 1e-12;) {
+    for (double length = barrier_.follow(multipliers_, step); length > 1e-12;) {
       const double value = evaluate(step, moves, length);
       const double excess = value - value_ + (length * decrement);
       if (excess <= 0.9 * length * decrement) {
@@ -255,7 +264,8 @@ class BlockSolver {
   void report(Equilibrium& result) const {
     result.payoff += mean_payoff();
     result.multipliers(members_) = multipliers_;
-    const Eigen::VectorXd left = imbalance(nullptr);
+    Eigen::VectorXd left = imbalance(nullptr);
+    result.gap += barrier_.remove_surplus(multipliers_, left);
     result.imbalance(members_) = left;
     result.misfit += left.dot(tiled_metric_.solve(1e-9 * mass_, left));
     for (std::size_t anchor = 0; anchor < weights_.size(); ++anchor) {
@@ -274,6 +284,7 @@ class BlockSolver {
   SparseRows metric_;
   Banded tiled_metric_;
   Banded curvature_;
+  Barrier barrier_;
   std::vector<double> weights_;  ///< of the anchors that have any
   std::vector<std::size_t> first_;
   SparseRows moments_;
@@ -316,6 +327,11 @@ Equilibrium solve(const Game& game, const Eigen::VectorXd& payoff, const Eigen::
   Equilibrium result;
   result.multipliers = std::move(start);
   result.imbalance = Eigen::VectorXd::Zero(target.size());
+  for (Eigen::Index index = 0; index < target.size(); ++index) {
+    if (game.is_one_sided[index] && result.multipliers[index] <= 0) {
+      result.multipliers[index] = schedule.first_temperature;
+    }
+  }
   std::vector<int> places(target.size());
   for (const Game::Block& block : game.blocks) {
     for (int place = 0; place < std::ssize(block.multipliers); ++place) {

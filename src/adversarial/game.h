@@ -65,6 +65,8 @@ struct Game {
   Moments moments;
   Eigen::VectorXd weights;  ///< by anchor
   SparseRows metric;
+  /// By multiplier: whether its moment need only be at least the target, so that it is positive.
+  std::vector<bool> is_one_sided;
   std::vector<Block> blocks;
 };
 
@@ -81,7 +83,7 @@ struct Schedule {
 
 struct Equilibrium {
   Eigen::VectorXd multipliers;
-  Eigen::VectorXd imbalance;  ///< the generator's mean moments, less the target
+  Eigen::VectorXd imbalance;  ///< the generator's mean moments, less the target and any surplus
   double payoff = 0;          ///< the generator's mean payoff
   double misfit = 0;          ///< V, the squared distance of the imbalance
   /// How much more than the generator the best single candidates score against the final critic.

@@ -15,14 +15,15 @@ constexpr int tied_outcome_gaps = 12;
 /// An ordinal response with more levels is read at knots, like a continuous one.
 constexpr std::size_t max_read_levels = 12;
 
-std::vector<double> response_knots(const Model& model, int variable, int count) {
-  const Variable& column = model.problem().variable(variable);
-  if (reads_each_level(column)) {
-    return column.levels;
-  }
+constexpr int node_choices = 10;
+/// An equation has further nodes on its polynomial only while its candidates stay below this.
+constexpr double max_vertices = 600;
+/// Beyond this many, even the queried values are not held to a polynomial.
+constexpr double most_vertices = 2e4;
+
+std::vector<double> response_knots(const Spread& spread, const Interval& reach, int count) {
   // The limits replace the observed ends, unless that would stretch the end pieces far.
-  std::vector<double> knots = model.spread(variable).knots(std::max(count, 2));
-  const Interval reach = model.reach(variable);
+  std::vector<double> knots = spread.knots(std::max(count, 2));
   const double near = count <= 2 ? infinity : (knots.back() - knots.front()) / count;
   std::erase_if(knots, [&, low = knots.front(), high = knots.back()](double knot) {
     return (knot == low && low - reach.low <= near) || (knot == high && reach.high - high <= near);
@@ -58,6 +59,26 @@ std::vector<std::vector<double>> all_settings(const Problem& problem, const Vari
   return settings;
 }
 
+bool has_slope_limit(const Blueprint& blueprint, const Equation& equation) {
+  return std::ranges::any_of(equation.inputs, [&](int input) {
+    return !blueprint.slope(input, equation.variable).is_whole_line();
+  });
+}
+
+/// Of `choices`, the value furthest from all of `nodes`; none if it is one of them.
+std::optional<double> furthest(const std::vector<double>& choices,
+                               const std::vector<double>& nodes) {
+  const auto distance = [&](double choice) {
+    double least = infinity;
+    for (const double node : nodes) {
+      least = std::min(least, std::abs(choice - node));
+    }
+    return least;
+  };
+  const double best = std::ranges::max(choices, {}, distance);
+  return distance(best) > 0 ? std::optional(best) : std::nullopt;
+}
+
 template <typename Matrix>
 void append_rows(Matrix& whole, const Matrix& part, Eigen::Index used) {
   if (used + part.rows() > whole.rows()) {
@@ -82,7 +103,7 @@ Generator::Generator(const Model& model, const Objective& objective, int knots)
   }
 }
 
-void Generator::add_sites(std::size_t equation_index, int knots) {
+Site Generator::first_site(std::size_t equation_index, int knots) const {
   const Problem& problem = model_->problem();
   const Equation& equation = model_->blueprint().equations[equation_index];
   const Variable& column = problem.variable(equation.variable);
@@ -90,39 +111,135 @@ void Generator::add_sites(std::size_t equation_index, int knots) {
   site.equation = equation_index;
   site.variable = equation.variable;
   site.is_coupled = equation.role == Role::coupled;
-  site.knots = site.is_coupled ? model_->mechanism(equation_index)->offsets
-                               : response_knots(*model_, equation.variable, knots);
+  if (site.is_coupled) {
+    site.knots = model_->mechanism(equation_index)->offsets;
+  } else {
+    site.knots = reads_each_level(column) ? column.levels
+                                          : response_knots(model_->spread(site.variable),
+                                                           model_->reach(site.variable), knots);
+  }
   site.grid = column.is_discrete() ? column.levels : site.knots;
   if (!column.is_discrete() && !site.is_coupled) {
     // The outcome's payoff is linear between knots, so its extremes lie on them, unless a slope
     // limit ties two sites together.
-    const bool is_tied = std::ranges::any_of(equation.inputs, [&](int input) {
-      return !model_->blueprint().slope(input, equation.variable).is_whole_line();
-    });
+    const bool is_tied = has_slope_limit(model_->blueprint(), equation);
     if (equation.variable != problem.outcome) {
       site.grid = mediator_grid(model_->spread(equation.variable), site.knots, is_tied);
-      has_tied_mediator_ = has_tied_mediator_ || is_tied;
-    } else if (is_tied && knots > 0) {
+    } else if (is_tied && knots > 0 && equation.degree == 0) {
       const int gaps = static_cast<int>(site.knots.size()) - 1;
       site.grid = subdivide(site.knots, (tied_outcome_gaps + gaps - 1) / gaps);
     }
   }
-  if (equation.tabulated) {
-    for (std::vector<double>& setting : all_settings(problem, equation.inputs)) {
-      site.setting = std::move(setting);
-      sites_.push_back(site);
+  return site;
+}
+
+std::vector<double> Generator::queried_values() const {
+  std::vector<double> values = {objective_->to};
+  if (objective_->from && *objective_->from != objective_->to) {
+    values.push_back(*objective_->from);
+  }
+  return values;
+}
+
+/// A critic learns more of a polynomial from nodes across the data, besides the queried ones.
+std::optional<Curves> Generator::choose_curves(const Site& site, bool has_critic) const {
+  const Problem& problem = model_->problem();
+  const Equation& equation = model_->blueprint().equations[site.equation];
+  const Variable& treatment = problem.variable(problem.treatment);
+  const bool is_table = equation.tabulated && problem.variable(site.variable).is_discrete();
+  Curves curves{.degree = equation.degree,
+                .nodes = is_table ? treatment.levels : queried_values(),
+                .reach = model_->reach(site.variable),
+                .slope = model_->blueprint().slope(problem.treatment, site.variable),
+                .is_discrete = problem.variable(site.variable).is_discrete()};
+  if (equation.degree == 0 ||
+      (treatment.is_discrete() && std::ssize(treatment.levels) <= equation.degree + 1)) {
+    return std::nullopt;
+  }
+  std::vector<double> choices = treatment.levels;
+  for (int step = 0; !treatment.is_discrete() && step < node_choices; ++step) {
+    choices.push_back(model_->spread(problem.treatment).quantile((step + 0.5) / node_choices));
+  }
+  for (int added = 0; has_critic && !site.is_coupled && added < equation.degree + 2; ++added) {
+    const std::optional<double> node = furthest(choices, curves.nodes);
+    Curves larger = curves;
+    larger.nodes.push_back(node.value_or(0));
+    if (!node || larger.count(site.grid.size()) > max_vertices) {
+      break;
     }
-    return;
+    curves = std::move(larger);
   }
-  for (site.world = 0; site.world < (objective_->from ? 2U : 1U); ++site.world) {
+  // Any values at fewer nodes lie on some polynomial through the observed point.
+  if (std::ssize(curves.nodes) <= equation.degree ||
+      curves.count(site.grid.size()) > most_vertices) {
+    return std::nullopt;
+  }
+  return curves;
+}
+
+void Generator::add_sites(std::size_t equation_index, int knots) {
+  const Problem& problem = model_->problem();
+  const Equation& equation = model_->blueprint().equations[equation_index];
+  Site site = first_site(equation_index, knots);
+  const auto add = [&](std::vector<double> setting, std::optional<double> treatment) {
+    site.setting = std::move(setting);
+    site.treatment = treatment;
+    site.guide = treatment && knots > 0 ? model_->guide(site.variable, *treatment) : nullptr;
+    if (site.guide != nullptr) {
+      site.residual_knots = response_knots(site.guide->residuals, site.guide->reach, knots);
+    }
     sites_.push_back(site);
+  };
+  if (std::optional<Curves> curves = choose_curves(site, knots > 0)) {
+    for (const double node : curves->nodes) {
+      add({node}, node);
+    }
+    curves_.emplace(equation_index, std::move(*curves));
+  } else if (equation.tabulated) {
+    const auto place =
+        std::ranges::find(equation.inputs, problem.treatment) - equation.inputs.begin();
+    for (const std::vector<double>& setting : all_settings(problem, equation.inputs)) {
+      add(setting, place < std::ssize(setting) ? std::optional(setting[place]) : std::nullopt);
+    }
+  } else {
+    add({}, objective_->to);
+    if (objective_->from) {
+      site.world = 1;
+      add({}, objective_->from);
+    }
   }
+  has_tied_mediator_ =
+      has_tied_mediator_ || (site.variable != problem.outcome && !site.is_coupled &&
+                             !problem.variable(site.variable).is_discrete() &&
+                             has_slope_limit(model_->blueprint(), equation));
+}
+
+std::vector<int> Generator::sites_of(const VariableSet& variables) const {
+  std::vector<int> chosen;
+  for (int site = 0; site < std::ssize(sites_); ++site) {
+    if (contains(variables, sites_[site].variable)) {
+      chosen.push_back(site);
+    }
+  }
+  return chosen;
+}
+
+const Curves* Generator::curves(std::size_t equation) const {
+  const auto found = curves_.find(equation);
+  return found == curves_.end() ? nullptr : &found->second;
 }
 
 double Generator::candidate_count() const {
   double count = 1;
-  for (const Site& site : sites_) {
-    count *= static_cast<double>(site.grid.size());
+  for (std::size_t index = 0; index < sites_.size(); ++index) {
+    const Site& site = sites_[index];
+    const std::size_t values =
+        site.grid.size() + (site.guide != nullptr ? site.residual_knots.size() : 0);
+    if (const Curves* shape = curves(site.equation); shape == nullptr) {
+      count *= static_cast<double>(values);
+    } else if (index == 0 || sites_[index - 1].equation != site.equation) {
+      count *= shape->count(values);
+    }
   }
   return count;
 }
@@ -157,10 +274,9 @@ Units Generator::propose_all(std::span<const int> rows, Control& control) const 
   all.first = {0};
   const auto for_each_vector = [&](const Units& part, const auto& action) {
     for (std::size_t side = 0; side < sides.size(); ++side) {
-      action(all.outcome_to[side], part.outcome_to[side]);
-      action(all.outcome_from[side], part.outcome_from[side]);
       action(all.payoff[side], part.payoff[side]);
     }
+    action(all.outcomes, part.outcomes);
     action(all.responses, part.responses);
   };
   for (std::size_t done = 0; done < rows.size(); done += batch_size()) {

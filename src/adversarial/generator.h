@@ -2,9 +2,12 @@
 
 #include <cstddef>
 #include <functional>
+#include <map>
+#include <optional>
 #include <span>
 #include <vector>
 
+#include "adversarial/curves.h"
 #include "adversarial/model.h"
 #include "adversarial/units.h"
 
@@ -18,17 +21,22 @@ struct Site {
   /// The setting, in a table. Otherwise empty, and the inputs are those of `world`.
   std::vector<double> setting;
   std::size_t world = 0;  ///< 0 for `to`, 1 for `from`
+  /// The treatment value that the site answers to, unless it serves every one.
+  std::optional<double> treatment;
   /// Where the critic reads the response, and the values that the generator tries.
   std::vector<double> knots;
   std::vector<double> grid;
+  /// If not null, the response is also read, and tried, at these distances from the guide.
+  const Guide* guide = nullptr;
+  std::vector<double> residual_knots;
 };
 
 /// Whether the critic reads a response level by level, and not at knots.
 [[nodiscard]] bool reads_each_level(const Variable& variable);
 
-/// The gradient of `shares` . payoff + sum(`law_shares` * laws).
-using PullBack = std::function<Gradient(Side side, const Eigen::VectorXd& shares,
-                                        const Eigen::MatrixXd& law_shares)>;
+/// The gradient of sum(`outcome_shares` * outcomes) + sum(`law_shares` * laws).
+using PullBack =
+    std::function<Gradient(const Outcomes& outcome_shares, const Eigen::MatrixXd& law_shares)>;
 
 /// Runs the structural equations on every candidate unit, under both treatment values.
 class Generator {
@@ -39,6 +47,9 @@ class Generator {
   [[nodiscard]] const Model& model() const { return *model_; }
   [[nodiscard]] const Objective& objective() const { return *objective_; }
   [[nodiscard]] const std::vector<Site>& sites() const { return sites_; }
+  [[nodiscard]] std::vector<int> sites_of(const VariableSet& variables) const;
+  /// Null unless the equation's sites are points on one polynomial.
+  [[nodiscard]] const Curves* curves(std::size_t equation) const;
   /// The most candidates that one anchor can have.
   [[nodiscard]] double candidate_count() const;
   /// How many anchors to propose for at once, to bound the memory in use.
@@ -53,10 +64,14 @@ class Generator {
 
  private:
   void add_sites(std::size_t equation, int knots);
+  [[nodiscard]] Site first_site(std::size_t equation, int knots) const;
+  [[nodiscard]] std::vector<double> queried_values() const;
+  [[nodiscard]] std::optional<Curves> choose_curves(const Site& site, bool has_critic) const;
 
   const Model* model_;
   const Objective* objective_;
   std::vector<Site> sites_;
+  std::map<std::size_t, Curves> curves_;
   bool has_tied_mediator_ = false;
 };
 

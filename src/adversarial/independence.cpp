@@ -9,7 +9,8 @@ TwinDiagram::TwinDiagram(const Diagram& diagram, int treatment, const VariableSe
     : twin_(diagram),
       observed_(diagram.variables()),
       pretreatment_(subtract(observed_, diagram.descendants({treatment}))),
-      counterfactuals_(observed_.size(), -1) {
+      counterfactuals_(observed_.size(), -1),
+      originals_(observed_) {
   for (const int variable : affected) {
     VariableSet parents = subtract(diagram.parents[variable], unite(affected, {treatment}));
     for (const int parent : intersect(diagram.parents[variable], affected)) {
@@ -25,6 +26,7 @@ int TwinDiagram::add_response(int variable, const VariableSet& varied) {
 
 int TwinDiagram::add_copy(int variable, VariableSet parents) {
   const int copy = twin_.size();
+  originals_.push_back(variable);
   twin_.names.emplace_back();
   twin_.parents.push_back(std::move(parents));
   for (VariableSet& cause : twin_.hidden_causes) {
@@ -34,6 +36,11 @@ int TwinDiagram::add_copy(int variable, VariableSet parents) {
   }
   twin_.hidden_causes.push_back({variable, copy});  // the variable's own noise
   return copy;
+}
+
+bool TwinDiagram::has_noise_of(int node, int variable) const {
+  return std::ranges::any_of(twin_.ancestors({node}),
+                             [&](int ancestor) { return originals_[ancestor] == variable; });
 }
 
 VariableSet TwinDiagram::observed_ancestors(const VariableSet& nodes) const {

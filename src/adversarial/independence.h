@@ -32,6 +32,8 @@ class TwinDiagram {
                                const VariableSet& given) const {
     return twin_.separated(left, right, given);
   }
+  /// Whether a node depends on the noise that is the variable's own.
+  [[nodiscard]] bool has_noise_of(int node, int variable) const;
   [[nodiscard]] VariableSet observed_ancestors(const VariableSet& nodes) const;
 
   /// Groups of observed variables that `node` is independent of, each with its conditioning set.
@@ -48,6 +50,7 @@ class TwinDiagram {
   VariableSet observed_;
   VariableSet pretreatment_;
   std::vector<int> counterfactuals_;
+  std::vector<int> originals_;  ///< the variable that each node is, or is a copy of
 };
 
 }  // namespace acebound::adversarial

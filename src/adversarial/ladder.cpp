@@ -28,8 +28,11 @@ using Refinement = bool (*)(const Model&, Resolution&);
 
 bool reads_knots(const Model& model) {
   return std::ranges::any_of(model.comparers(), [&](const auto& comparer) {
-    return std::ranges::any_of(comparer->independence().responses, [&](int variable) {
-      return !reads_each_level(model.problem().variable(variable));
+    const Constraint& constraint = comparer->constraint();
+    return std::ranges::any_of(constraint.independence.responses, [&](int variable) {
+      return !reads_each_level(model.problem().variable(variable)) &&
+             (constraint.claim == Claim::limited_odds ||
+              (constraint.claim == Claim::independent && has_free_form(model.problem(), variable)));
     });
   });
 }

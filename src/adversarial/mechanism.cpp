@@ -236,7 +236,7 @@ class MechanismFitter {
 
 std::optional<Mechanism> fit_mechanism(const Problem& problem, const Blueprint& blueprint,
                                        const Equation& equation, Control& control) {
-  const SingleThreaded scope;
+  const TensorScope scope(problem.settings.device);
   return MechanismFitter(problem, blueprint.diagram, equation, control).run();
 }
 

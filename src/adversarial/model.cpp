@@ -5,6 +5,7 @@
 
 #include "adversarial/mechanism.h"
 #include "inference/sampling.h"
+#include "support/random.h"
 
 namespace acebound::adversarial {
 namespace {
@@ -36,13 +37,14 @@ Model::Model(const Problem& problem, const VariableSet& conditioned, Control& co
   test_shared_equations(control);
   list_observed();
 
-  for (const Independence& independence : blueprint_.independences) {
-    const VariableSet& inputs = blueprint_.equation(independence.responses.back())->inputs;
-    comparers_.push_back(
-        std::make_unique<Comparer>(problem, blueprint_.diagram, independence, inputs.back()));
+  for (const Constraint& constraint : blueprint_.constraints) {
+    comparers_.push_back(std::make_unique<Comparer>(problem_, blueprint_, constraint));
+    if (constraint.claim == Claim::limited_odds) {
+      fit_guides(*comparers_.back(), control);
+    }
   }
   if (has_constraints()) {
-    folds_ = fold_weights(sample(), fold_count, split_seed);
+    folds_ = fold_weights(sample(), fold_count, fold_seed);
   }
 }
 
@@ -71,7 +73,7 @@ bool Model::fit_mechanisms(VariableSet& unpinned, Control& control) {
 }
 
 void Model::test_shared_equations(Control& control) {
-  const SingleThreaded scope;
+  const TensorScope scope(problem_.settings.device);
   for (std::size_t index = 0; index < mechanisms_.size(); ++index) {
     const Equation& equation = blueprint_.equations[index];
     if (equation.role != Role::shared) {
@@ -104,6 +106,37 @@ void Model::list_observed() {
   }
 }
 
+void Model::fit_guides(const Comparer& comparer, Control& control) {
+  const Independence& group = comparer.constraint().independence;
+  const int variable = group.responses.back();
+  const Variable& treatment = problem_.variable(problem_.treatment);
+  if (group.instruments.front() != problem_.treatment || comparer.has_exact_strata() ||
+      problem_.variable(variable).is_discrete()) {
+    return;
+  }
+  const Eigen::MatrixXd& means = comparer.level_means(control);
+  for (Eigen::Index level = 0; level < means.cols(); ++level) {
+    const auto centres = means.col(level).array();
+    const Eigen::ArrayXd residuals =
+        (as_vector(treatment.values).array() == treatment.levels[level])
+            .select(as_vector(problem_.variable(variable).values).array() - centres, std::nan(""));
+    if (residuals.isNaN().all()) {
+      continue;
+    }
+    guides_.emplace(
+        std::pair(variable, treatment.levels[level]),
+        Guide{.centres = {centres.begin(), centres.end()},
+              .residuals = Spread({residuals.data(), sample().rows()}, sample().weights),
+              .reach = {.low = reach(variable).low - centres.maxCoeff(),
+                        .high = reach(variable).high - centres.minCoeff()}});
+  }
+}
+
+const Guide* Model::guide(int variable, double treatment) const {
+  const auto found = guides_.find({variable, treatment});
+  return found == guides_.end() ? nullptr : &found->second;
+}
+
 Interval Model::reach(int variable) const {
   const Interval limits = problem_.limits(variable);
   if (limits.is_finite()) {
@@ -129,7 +162,7 @@ bool Model::is_unbounded(double effect) const {
 }
 
 Influence Model::influence(const Gradient& gradient, Control& control) const {
-  const SingleThreaded scope;
+  const TensorScope scope(problem_.settings.device);
   Influence total{.by_row = Eigen::VectorXd::Zero(std::ssize(sample().weights))};
   for (std::size_t index = 0; index < gradient.size(); ++index) {
     if (gradient[index].size() > 0) {

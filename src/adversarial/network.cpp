@@ -122,7 +122,7 @@ at::Tensor Network::hidden(const Values& values) const {
     shape = at::infer_size(shape, value.sizes());
   }
   shape.push_back(1);
-  std::vector<at::Tensor> parts = {at::ones(shape, at::kDouble)};
+  std::vector<at::Tensor> parts = {on_device(at::ones(shape, at::kDouble))};
   for (const std::vector<int>& term : terms_) {
     at::Tensor product = units[term.front()];
     for (const int layer : std::span(term).subspan(1)) {

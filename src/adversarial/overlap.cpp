@@ -5,6 +5,7 @@
 #include "adversarial/anchors.h"
 #include "estimate/learner.h"
 #include "estimate/regressor.h"
+#include "support/random.h"
 
 namespace acebound::adversarial {
 
@@ -21,11 +22,11 @@ Overlap::Overlap(const Problem& problem, int input, const VariableSet& context, 
     std::ranges::transform(variable.values, std::back_inserter(classes),
                            [&](double value) { return variable.level_index(value); });
     propensities_ = held_out_probabilities(*problem.sample, context, classes,
-                                           static_cast<int>(levels_.size()), split_seed, control);
+                                           static_cast<int>(levels_.size()), fold_seed, control);
     return;
   }
   const Eigen::VectorXd centres =
-      held_out_means(*problem.sample, context, as_vector(variable.values), split_seed, control);
+      held_out_means(*problem.sample, context, as_vector(variable.values), fold_seed, control);
   const Eigen::VectorXd residuals = as_vector(variable.values) - centres;
   centres_.assign(centres.begin(), centres.end());
   residuals_ = {.low = residuals.minCoeff(), .high = residuals.maxCoeff()};

@@ -15,8 +15,8 @@ Products::Products(const Generator& generator, int first) {
   double products = 0;
   for (const Separation& separation : generator.model().blueprint().separations) {
     Pair pair;
-    pair.left = Reading(generator.sites(), {separation.variable}, true);
-    pair.right = Reading(generator.sites(), separation.others, true);
+    pair.left = Reading::hats(generator, generator.sites_of({separation.variable}), true);
+    pair.right = Reading::hats(generator, generator.sites_of(separation.others), true);
     pair.strata = Groups(sample.rows());
     pair.strata.refine(sample, separation.given);
     const double more = pair.left.size() * pair.right.size() * pair.strata.count;
@@ -60,7 +60,7 @@ void Products::add_moments(const Tangent& tangent, const Units& units, int unit,
   for (const Pair& pair : pairs_) {
     Eigen::VectorXd own = Eigen::VectorXd::Zero(pair.lefts + pair.rights);
     for (const auto& [reading, before] : {std::pair(&pair.left, 0), {&pair.right, pair.lefts}}) {
-      reading->read(units, unit, features);
+      reading->read(units, unit, row, features);
       for (const auto& [feature, value] : features) {
         own[before + feature] = value;
       }
@@ -124,7 +124,7 @@ Eigen::VectorXd Products::laws(const Units& units, std::span<const int> rows,
       for (int unit = units.first[anchor]; unit < units.first[anchor + 1]; ++unit) {
         for (const auto& [reading, before] :
              {std::pair(&pair.left, 0), {&pair.right, pair.lefts}}) {
-          reading->read(units, unit, features);
+          reading->read(units, unit, rows[anchor], features);
           for (const auto& [feature, value] : features) {
             laws[pair.law(stratum) + before + feature] +=
                 weights[unit] * value / pair.mass[stratum];

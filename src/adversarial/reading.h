@@ -9,23 +9,46 @@ namespace acebound::adversarial {
 
 using Features = std::vector<SparseRows::Entry>;
 
-/// What a critic reads off a unit: hat functions on each site's knots, multiplied out within each
-/// group of sites and side by side between groups. Each group's features sum to 1.
+/// What a critic reads off a unit. The default reads the constant 1.
 class Reading {
  public:
   Reading() = default;
-  /// The sites of `variables`, as one group if `joint`, and otherwise each alone.
-  Reading(const std::vector<Site>& sites, const VariableSet& variables, bool joint);
+  /// Hat functions on each chosen site's knots, multiplied out if `joint` and otherwise side by
+  /// side. With `by_residual`, a site that has a guide is read by its distance from that.
+  static Reading hats(const Generator& generator, const std::vector<int>& chosen, bool joint,
+                      bool by_residual = false);
+  /// Each chosen site's value, or with `less_first` its difference from the first one's.
+  static Reading values(const Generator& generator, const std::vector<int>& chosen,
+                        bool less_first);
+  /// The outcome under each treatment value.
+  static Reading outcomes(const Generator& generator);
 
   /// The number of features, which may be too large to use.
   [[nodiscard]] double size() const;
-  [[nodiscard]] int group_count() const { return static_cast<int>(groups_.size()); }
-  /// Replaces `features` by the unit's nonzero ones.
-  void read(const Units& units, int unit, Features& features) const;
+  /// What the features of every unit sum to; 0 if that varies.
+  [[nodiscard]] int total() const { return static_cast<int>(groups_.size()); }
+  /// Whether `read` depends on its `side`.
+  [[nodiscard]] bool reads_outcomes() const { return worlds_ > 0; }
+  /// A feature's change for each unit of what it reads, unless it is a hat.
+  [[nodiscard]] double slope() const { return 1 / span_.width(); }
+
+  /// Replaces `features` by the nonzero ones of a unit through `row`. Where an outcome is known
+  /// only to lie in an interval, `side` picks the end.
+  void read(const Units& units, int unit, int row, Features& features,
+            Side side = Side::upper) const;
 
  private:
-  const std::vector<Site>* sites_ = nullptr;
-  std::vector<std::vector<int>> groups_;
+  struct Hats {
+    int site = 0;
+    const std::vector<double>* knots = nullptr;
+    const Guide* guide = nullptr;
+  };
+
+  std::vector<std::vector<Hats>> groups_{1};
+  std::vector<int> linear_sites_;
+  int baseline_site_ = -1;
+  int worlds_ = 0;
+  Interval span_;  ///< maps values to about [0, 1]
 };
 
 }  // namespace acebound::adversarial

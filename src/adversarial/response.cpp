@@ -1,5 +1,6 @@
 #include "adversarial/response.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace acebound::adversarial {
@@ -8,7 +9,9 @@ namespace {
 /// Rounding in a slope limit times a distance must not rule out a level that is just reachable.
 constexpr double level_tolerance = 1e-9;
 
-at::Tensor concatenate(const std::vector<at::Tensor>& parts, std::int64_t dimension) {
+}  // namespace
+
+at::Tensor merge_grids(const std::vector<at::Tensor>& parts, std::int64_t dimension) {
   std::vector<std::int64_t> shape;
   for (const at::Tensor& part : parts) {
     shape = at::infer_size(shape, part.narrow(dimension, 0, 1).sizes());
@@ -18,10 +21,38 @@ at::Tensor concatenate(const std::vector<at::Tensor>& parts, std::int64_t dimens
     shape[dimension] = part.size(dimension);
     expanded.push_back(part.expand(shape));
   }
-  return at::cat(expanded, dimension);
+  return std::get<0>(at::cat(expanded, dimension).sort(dimension));
 }
 
-}  // namespace
+Choices choose_curves(const Curves& curves, const at::Tensor& inputs, const at::Tensor& values,
+                      const std::vector<at::Tensor>& grids) {
+  const Eigen::MatrixXd seen = to_matrix(at::stack({inputs.flatten(), values.flatten()}));
+  std::vector<Eigen::MatrixXd> by_row;
+  std::ranges::transform(grids, std::back_inserter(by_row),
+                         [](const at::Tensor& grid) { return to_matrix(grid.t()); });
+  std::vector<std::vector<std::vector<double>>> found;
+  std::size_t most = 1;
+  for (Eigen::Index row = 0; row < seen.cols(); ++row) {
+    std::vector<std::span<const double>> own;
+    own.reserve(by_row.size());
+    for (const Eigen::MatrixXd& grid : by_row) {
+      own.emplace_back(grid.col(row).data(), grid.rows());
+    }
+    found.push_back(curves.through(seen(0, row), seen(1, row), own));
+    most = std::max(most, found.back().size());
+  }
+  std::vector<double> heights;
+  std::vector<double> is_real;
+  for (const auto& candidates : found) {
+    for (std::size_t index = 0; index < most; ++index) {
+      std::ranges::copy(candidates.at(std::min(index, candidates.size() - 1)),
+                        std::back_inserter(heights));
+      is_real.push_back(index < candidates.size() ? 1 : 0);
+    }
+  }
+  return {.values = to_tensor(heights).view({seen.cols(), -1, std::ssize(grids)}),
+          .allowed = to_tensor(is_real).view({seen.cols(), -1}) > 0};
+}
 
 ResponseLayer::ResponseLayer(const Blueprint& blueprint, const Equation& equation, bool is_discrete,
                              Point anchor)
@@ -85,9 +116,8 @@ at::Tensor ResponseLayer::with_corners(const at::Tensor& grid, std::int64_t dime
       band({.inputs = later, .value = at::minimum(there.high, most)}, inputs).low;
   const at::Tensor from_bottom =
       band({.inputs = later, .value = at::maximum(there.low, least)}, inputs).high;
-  const at::Tensor joined =
-      concatenate({grid, at::maximum(from_top, least), at::minimum(from_bottom, most)}, dimension);
-  return std::get<0>(joined.sort(dimension));
+  return merge_grids({grid, at::maximum(from_top, least), at::minimum(from_bottom, most)},
+                     dimension);
 }
 
 }  // namespace acebound::adversarial

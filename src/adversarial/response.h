@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "adversarial/blueprint.h"
+#include "adversarial/curves.h"
 #include "adversarial/tensors.h"
 
 namespace acebound::adversarial {
@@ -19,6 +20,14 @@ struct Choices {
   at::Tensor values;
   at::Tensor allowed;  ///< false for an impossible or repeated value
 };
+
+/// The values of several grids along `dimension`, ascending.
+[[nodiscard]] at::Tensor merge_grids(const std::vector<at::Tensor>& parts, std::int64_t dimension);
+
+/// The polynomials through each row's observed point, as values [rows, candidates, nodes] and flags
+/// [rows, candidates]. Each node has a grid of shape [rows, values].
+[[nodiscard]] Choices choose_curves(const Curves& curves, const at::Tensor& inputs,
+                                    const at::Tensor& values, const std::vector<at::Tensor>& grids);
 
 /// The last layer of a searched equation. It clips each generated weight to what the points that
 /// the response already passes through leave possible, so that every unit obeys the assumptions.

@@ -56,7 +56,7 @@ class RoleFinder {
   }
 
   bool share(Equation& equation, int response) const {
-    if (problem_->assumptions.form(equation.variable) == EquationForm::free) {
+    if (has_free_form(*problem_, equation.variable)) {
       return false;
     }
     const VariableSet fixed = subtract(diagram_->parents[equation.variable], equation.inputs);

@@ -54,29 +54,33 @@ class Scorer {
     const int offset = static_cast<int>(first);
     const Moments moments = critic_->moments(units, anchors_.rows, contrasts_, offset);
     const Eigen::VectorXd weights = weights_.segment(offset, units.anchors());
-    const std::vector<double>& emphasis = generator_->objective().emphasis;
+    const Objective& objective = generator_->objective();
+    Outcomes outcome_shares(units.first.back(), 4);
     for (std::size_t index = 0; index < sums.size(); ++index) {
       const Challenge& challenge = (*challenges_)[index];
       const Side side = challenge.side.value_or(Side::upper);
       const Eigen::VectorXd payoff = units.payoff.at(index_of(side)) * (challenge.side ? 1 : 0);
       Eigen::VectorXd shares =
           moments.best_response(payoff, challenge.multipliers, challenge.temperature);
+      const auto baseline = units.outcomes.col(objective.baseline_column(side));
       for (int anchor = 0; anchor < units.anchors(); ++anchor) {
         score_anchor(index, moments, payoff, anchor, offset + anchor);
-        auto own =
-            shares.segment(units.first[anchor], units.first[anchor + 1] - units.first[anchor]);
+        auto own = units.of_anchor(shares, anchor);
         own *= weights[anchor];
-        sums[index].outcome_from +=
-            (emphasis.empty() ? 1 : emphasis[anchors_.rows[offset + anchor]]) *
-            own.dot(units.outcome_from.at(index_of(side)).segment(units.first[anchor], own.size()));
+        const double emphasis =
+            challenge.side ? objective.emphasis_at(anchors_.rows[offset + anchor]) : 0;
+        sums[index].outcome_from += emphasis * own.dot(units.of_anchor(baseline, anchor));
+        // By the envelope theorem, the bound's gradient is the Lagrangian's at the best response.
+        units.of_anchor(outcome_shares, anchor) = own.lazyProduct(
+            ((emphasis * objective.prices(side)) +
+             critic_->outcome_prices(challenge.multipliers, contrasts_, offset + anchor))
+                .eval());
       }
-      // By the envelope theorem, the bound's gradient is the Lagrangian's at the best response.
       Eigen::MatrixXd law_shares = Eigen::MatrixXd::Zero(units.anchors(), units.laws.cols());
       if (critic_->size() > 0) {
         law_shares -= weights * challenge.multipliers.head(units.laws.cols()).transpose();
       }
-      accumulate(sums[index].gradient,
-                 pull_back(side, shares * (challenge.side ? 1 : 0), law_shares));
+      accumulate(sums[index].gradient, pull_back(outcome_shares, law_shares));
     }
   }
 

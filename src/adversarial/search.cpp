@@ -103,11 +103,11 @@ void finish(const Ladder& ladder, const Arena& arena, Bounds& bounds, Control& c
 /// drive it below that are scored on rows they have not seen.
 FitTest test_fit(const Arena& arena, Control& control) {
   const Equilibrium& fit = arena.best_fit();
-  const std::vector<Critic::Term>& terms = arena.critic().terms();
+  const std::vector<Term>& terms = arena.critic().terms();
   if (terms.empty()) {
     return {};
   }
-  const auto strain = [&](const Critic::Term& term) {
+  const auto strain = [&](const Term& term) {
     return -fit.multipliers.segment(term.first, term.size())
                 .dot(fit.imbalance.segment(term.first, term.size()));
   };

@@ -5,6 +5,8 @@
 #include <functional>
 #include <random>
 
+#include "support/random.h"
+
 namespace acebound::adversarial {
 namespace {
 
@@ -97,7 +99,7 @@ class TangentSearch {
     std::mt19937_64 random(arena_->generator().model().problem().settings.seed + start);
     Eigen::VectorXd laws(critic_.products().law_count());
     for (double& share : laws) {
-      share = std::exp(start == 0 ? 0 : lean * static_cast<double>(random() >> 11U) * 0x1p-53);
+      share = std::exp(start == 0 ? 0 : lean * uniform_draw(random));
     }
     return critic_.products().normalised(laws);
   }

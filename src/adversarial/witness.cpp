@@ -8,6 +8,7 @@
 #include "adversarial/effect.h"
 #include "adversarial/explanation.h"
 #include "support/error.h"
+#include "support/random.h"
 
 namespace acebound {
 namespace adversarial {
@@ -22,7 +23,7 @@ class Draws {
  public:
   explicit Draws(std::uint64_t seed) : random_(seed) {}
 
-  double uniform() { return static_cast<double>(random_() >> 11U) * 0x1p-53; }
+  double uniform() { return uniform_draw(random_); }
 
   /// `count` indices, each as often as its weight asks to within one, in random order.
   std::vector<std::size_t> systematic(const Eigen::VectorXd& weights, std::size_t count) {
@@ -91,20 +92,20 @@ void append_outcomes(Witness& witness, const Arena& arena, const Eigen::VectorXd
                               units.first[index + 1] - 1);
     // Frozen noise is drawn afresh, but under its own treatment a unit is as it was observed.
     const double observed = problem.variable(problem.outcome).values[row];
-    const auto outcome = [&](double treatment, const std::array<Eigen::VectorXd, 2>& generated) {
+    const auto outcome = [&](double treatment, int column) {
       const bool is_factual = problem.variable(problem.treatment).values[row] == treatment;
-      return is_factual && !std::isnan(observed) ? observed : generated.at(index_of(side))[unit];
+      return is_factual && !std::isnan(observed) ? observed : units.outcomes(unit, column);
     };
-    witness.outcome_to.push_back(outcome(objective.to, units.outcome_to));
+    witness.outcome_to.push_back(outcome(objective.to, outcome_column(0, side)));
     if (objective.from) {
-      witness.outcome_from.push_back(outcome(*objective.from, units.outcome_from));
+      witness.outcome_from.push_back(outcome(*objective.from, objective.baseline_column(side)));
     }
   }
 }
 
 Witness draw(const Problem& problem, const Query& query, Side side, std::size_t count,
              Control& control) {
-  require_supported(problem, query);
+  require_supported(query);
   const Model model(problem, conditioned_variables(problem, query), control);
   const Searched searched = search_effect(model, query, query.to.front(), control);
   const Bound& bound = searched.bounds.by_side.at(index_of(side));

@@ -16,6 +16,7 @@ class FitMemo;
 
 enum class MethodChoice : std::uint8_t { automatic, adversarial };
 enum class NoiseModel : std::uint8_t { per_hidden_cause, per_component };
+enum class Device : std::uint8_t { cpu, cuda };
 
 /// Choices that steer the computation and leave the question as it is.
 struct Settings {
@@ -24,6 +25,10 @@ struct Settings {
   std::uint64_t seed = 1;
   /// The most Newton steps that one search may take.
   int max_steps = 400;
+  /// Multiplies the size that the search's networks, grids and critics may have.
+  double network_size = 1;
+  /// Where the search's networks run.
+  Device device = Device::cpu;
   /// Seconds that a bilinear program may spend on closing its gap.
   double time_limit = 10;
 };
