@@ -1,7 +1,6 @@
 #include "adversarial/adversarial.h"
 
 #include <algorithm>
-#include <atomic>
 #include <cmath>
 #include <map>
 #include <mutex>
@@ -9,6 +8,8 @@
 
 #include "adversarial/effect.h"
 #include "adversarial/explanation.h"
+#include "adversarial/subsample.h"
+#include "support/text.h"
 
 namespace acebound {
 namespace adversarial {
@@ -21,21 +22,26 @@ class AdversarialRoute : public Route {
  public:
   explicit AdversarialRoute(Problem problem) : problem_(std::move(problem)) {}
 
-  [[nodiscard]] Answer answer(const Query& query, Control& control) const override {
-    require_supported(query);
-    const Model& model = model_for(query, control);
+  [[nodiscard]] Answer answer(const Query& whole_query, Control& control) const override {
+    require_supported(whole_query);
+    const Fitted& fitted = fitted_for(whole_query, control);
+    const Model& model = fitted.model;
+    const Query query = fitted.subsample.restrict(whole_query);
     control.report(model_share);
-    std::vector<Searched> searches(query.to.size());
-    std::atomic<std::size_t> done = 0;
-    control.for_each(searches.size(), [&](std::size_t index) {
-      searches[index] = search_effect(model, query, query.to[index], control);
-      control.report(std::lerp(model_share, 1,
-                               static_cast<double>(++done) / static_cast<double>(searches.size())));
-    });
-
     Answer answer;
     answer.explanation = explain(model);
     answer.notes = unused_assumptions(model);
+    if (Subsample::is_needed(problem_)) {
+      answer.notes.push_back("The search read a stratified sample of " +
+                             counted(model.sample().rows(), "row") +
+                             ", and its confidence interval is that sample's.");
+    }
+    if (model.is_cramped()) {
+      return without_search(std::move(answer), model, query);
+    }
+    const std::vector<Searched> searches = search_effects(
+        model, query, [&](double share) { control.report(std::lerp(model_share, 1, share)); },
+        control);
     answer.fit = combined_fit(model, searches);
     if (answer.fit.p_value < falsification_level) {
       answer.status = Status::falsified;
@@ -43,10 +49,10 @@ class AdversarialRoute : public Route {
     }
     if (!std::ranges::all_of(searches, has_converged)) {
       answer.status = Status::unconverged;
-      answer.notes.push_back("A search did not converge in " +
-                             std::to_string(problem_.settings.max_steps) +
-                             " steps, so its bounds are those that the range alone gives. Allow "
-                             "more steps, or simplify the graph.");
+      answer.notes.push_back("A search did not converge within " +
+                             counted(problem_.settings.max_steps, "step") +
+                             " and its network size, so its bounds are those that the range alone "
+                             "gives. Allow more steps or a larger network, or simplify the graph.");
     }
     for (const Searched& searched : searches) {
       answer.effects.push_back(to_effect(model, query, searched, !has_converged(searched)));
@@ -56,10 +62,35 @@ class AdversarialRoute : public Route {
   }
 
  private:
-  const Model& model_for(const Query& query, Control& control) const {
-    const VariableSet conditioned = conditioned_variables(problem_, query);
+  struct Fitted {
+    Subsample subsample;
+    Model model;
+
+    Fitted(const Problem& problem, const Query& query, Control& control)
+        : subsample(problem, query.subgroup),
+          model(subsample.problem(), conditioned_variables(problem, query), control) {}
+  };
+
+  const Fitted& fitted_for(const Query& query, Control& control) const {
+    const std::pair key(
+        conditioned_variables(problem_, query),
+        query.subgroup && Subsample::is_needed(problem_) ? query.subgroup->text : "");
     const std::scoped_lock lock(mutex_);
-    return models_.try_emplace(conditioned, problem_, conditioned, control).first->second;
+    return fits_.try_emplace(key, problem_, query, control).first->second;
+  }
+
+  /// A fit that is too stiff would bias even the bounds that need no critic.
+  static Answer without_search(Answer answer, const Model& model, const Query& query) {
+    answer.status = Status::unconverged;
+    answer.notes.emplace_back(
+        "The data call for a larger network than was allowed, so the bounds are all that the "
+        "outcome's range permits. Raise the network size.");
+    for (const double to : query.to) {
+      Effect& effect = answer.effects.emplace_back();
+      effect.to = to;
+      effect.bounds = effect.confidence = possible_values(model, query, to);
+    }
+    return answer;
   }
 
   static bool has_converged(const Searched& searched) {
@@ -95,7 +126,7 @@ class AdversarialRoute : public Route {
 
   Problem problem_;
   mutable std::mutex mutex_;
-  mutable std::map<VariableSet, Model> models_;
+  mutable std::map<std::pair<VariableSet, std::string>, Fitted> fits_;
 };
 
 }  // namespace

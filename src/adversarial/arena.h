@@ -9,10 +9,6 @@
 
 namespace acebound::adversarial {
 
-/// One anchor for each set of rows with weight that the generator and critic cannot tell apart.
-[[nodiscard]] Anchors exact_anchors(const Generator& generator, const Critic& critic,
-                                    std::span<const double> weights);
-
 /// A generator and a critic of one resolution, set against each other on a limited number of
 /// anchors, so that the cost of a search does not grow with the rows.
 class Arena {
@@ -30,6 +26,8 @@ class Arena {
   [[nodiscard]] const Resolution& resolution() const { return resolution_; }
   /// Whether the game is small enough to play, and has enough observations for each multiplier.
   [[nodiscard]] bool is_playable() const;
+  /// Whether the critic is larger than a reduced network size allows.
+  [[nodiscard]] bool is_cramped() const;
 
   /// Generates the candidates and finds the best-fitting generator. Anchors stand for bins of rows,
   /// or with `exact_weights` for the rows that have weight there.
@@ -45,28 +43,26 @@ class Arena {
   [[nodiscard]] const Equilibrium& best_fit() const { return best_fit_; }
   /// The mean spread of the payoff within anchors: the width of the bounds with no critic.
   [[nodiscard]] double scale() const { return scale_; }
+  /// The most payoff that the anchors allow with no critic.
+  [[nodiscard]] double unaided(Side side) const { return unaided_.at(index_of(side)); }
   [[nodiscard]] double temperature() const;
 
   /// The search for one bound on all the data.
   /// `firmness` multiplies the penalty of a critic that is held back.
   [[nodiscard]] Equilibrium search(Side side, Control& control, double firmness = 1) const;
 
-  /// Critics, each trained without one fold, and the bound that they give on the folds left out.
-  struct HeldOut {
-    std::vector<Eigen::VectorXd> multipliers;
-    double bound = 0;
-    double standard_error = 0;  ///< as if the rows were independent
-  };
-  [[nodiscard]] std::array<HeldOut, 2> cross_fit(Control& control) const;
+  /// For each fold, a critic trained without it.
+  [[nodiscard]] std::vector<Eigen::VectorXd> cross_fit(Side side, Control& control) const;
   /// The same for critics that only look for misfit.
-  [[nodiscard]] HeldOut cross_fit_misfit(Control& control) const;
+  [[nodiscard]] std::vector<Eigen::VectorXd> cross_fit_misfit(Control& control) const;
 
  private:
   [[nodiscard]] Anchors binned_anchors() const;
   [[nodiscard]] Schedule search_schedule(double firmness) const;
   [[nodiscard]] Schedule fit_schedule() const;
-  [[nodiscard]] HeldOut cross_fit(const Eigen::VectorXd& payoff, const Eigen::VectorXd& target,
-                                  Schedule schedule, Control& control) const;
+  [[nodiscard]] std::vector<Eigen::VectorXd> cross_fit(const Eigen::VectorXd& payoff,
+                                                       const Eigen::VectorXd& target,
+                                                       Schedule schedule, Control& control) const;
 
   const Model* model_;
   Resolution resolution_;
@@ -76,6 +72,7 @@ class Arena {
   Units units_;
   Game game_;
   Equilibrium best_fit_;
+  std::array<double, 2> unaided_{};
   double scale_ = 0;
 };
 

@@ -221,6 +221,12 @@ Blueprint make_blueprint(const Problem& problem, const VariableSet& conditioned,
   return Pruner(problem, unite(conditioned, trend_variables(problem)), std::move(unpinned)).run();
 }
 
+bool has_slope_limit(const Blueprint& blueprint, const Equation& equation) {
+  return std::ranges::any_of(equation.inputs, [&](int input) {
+    return !blueprint.slope(input, equation.variable).is_whole_line();
+  });
+}
+
 bool has_free_form(const Problem& problem, int variable) {
   return problem.assumptions.form(variable) == EquationForm::free;
 }

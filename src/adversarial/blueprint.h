@@ -78,6 +78,8 @@ struct Blueprint {
 [[nodiscard]] Blueprint make_blueprint(const Problem& problem, const VariableSet& conditioned,
                                        VariableSet unpinned);
 
+[[nodiscard]] bool has_slope_limit(const Blueprint& blueprint, const Equation& equation);
+
 /// False under `linear` or `additive`, which leave the graph to restrict only the noise's mean.
 [[nodiscard]] bool has_free_form(const Problem& problem, int variable);
 

@@ -21,7 +21,8 @@ constexpr double min_cell_observations = 5;
 constexpr int max_profile_classes = 4;
 
 /// Bins that narrow towards both ends, where an instrument says most.
-Groups bin_by_score(std::span<const double> score, std::span<const double> weights, int bins) {
+Groups bin_by_score(const std::vector<double>& values, std::span<const double> weights, int bins) {
+  const std::vector<double> score = oriented(values);
   const Spread spread(score, weights);
   std::vector<double> cuts;
   for (int cut = 1; cut < bins; ++cut) {
@@ -58,11 +59,11 @@ void split_strata(Groups& strata, const Eigen::MatrixXd& profiles,
     for (int power = 0; power < 30; ++power) {
       direction = (scatter * direction).normalized();
     }
-    const Eigen::VectorXd place = centred * direction;
-    const double median =
-        Spread({place.data(), rows.size()}, {mass.data(), rows.size()}).quantile(0.5);
+    const Eigen::VectorXd along = centred * direction;
+    const std::vector<double> place = oriented({along.begin(), along.end()});
+    const double median = Spread(place, {mass.data(), rows.size()}).quantile(0.5 - 1e-9);
     for (std::size_t index = 0; index < rows.size(); ++index) {
-      half[rows[index]] = place[static_cast<Eigen::Index>(index)] > median ? 1 : 0;
+      half[rows[index]] = place[index] > median ? 1 : 0;
     }
   }
   strata.refine(2, [&](std::size_t row) { return half[row]; });
@@ -163,10 +164,8 @@ Comparison Comparer::by_levels(int levels, Control& control) const {
   Groups groups = has_exact_levels_
                       ? exact_levels_
                       : bin_by_score(instrument_score(control), sample.weights, levels);
-  if (!has_exact_levels_ || constraint_.claim != Claim::independent || !has_learned_score()) {
-    put_in_order(groups, has_exact_levels_
-                             ? problem_.variable(independence_.instruments.front()).values
-                             : instrument_score(control));
+  if (constraint_.claim != Claim::independent) {
+    put_in_order(groups, problem_.variable(varied_).values);
   }
   Comparison comparison;
   comparison.level = std::move(groups.of_row);

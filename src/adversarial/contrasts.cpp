@@ -24,10 +24,10 @@ SparseRows neighbour_contrasts(const Comparison& comparison, double sign, std::s
       const int before_first = (stratum * (comparison.levels - 1)) - 1;
       const auto rank = static_cast<int>((mass.row(stratum).head(level).array() > 0).count());
       if (rank > 0) {
-        contrasts.add(before_first + rank, weight);
+        contrasts.add({.column = before_first + rank, .value = weight});
       }
       if (mass.row(stratum).tail(comparison.levels - level - 1).sum() > 0) {
-        contrasts.add(before_first + rank + 1, -weight);
+        contrasts.add({.column = before_first + rank + 1, .value = -weight});
       }
     }
     contrasts.end_row();
@@ -60,7 +60,7 @@ SparseRows weighted_contrasts(const Comparison& comparison, std::span<const int>
   for (const int row : rows) {
     for_each_open_level(row, [&](int cell, double inverse) {
       if (reached[cell] > 0) {
-        contrasts.add(cell, (inverse * exposed[cell] / reached[cell]) - 1);
+        contrasts.add({.column = cell, .value = (inverse * exposed[cell] / reached[cell]) - 1});
       }
     });
     contrasts.end_row();
@@ -100,8 +100,8 @@ SparseRows odds_contrasts(const Comparison& comparison, const ContrastRule& rule
          ++contrast) {
       // The factor is shared out, so that a very large one leaves the contrasts in scale.
       const double factor = level == contrast ? 1 : -1 / rule.odds;
-      contrasts.add((stratum * count) + contrast,
-                    factor * inverse(row) * exposed[stratum] / reached(stratum, level));
+      contrasts.add({.column = (stratum * count) + contrast,
+                     .value = factor * inverse(row) * exposed[stratum] / reached(stratum, level)});
     }
     contrasts.end_row();
   }

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "adversarial/comparison.h"
-#include "adversarial/game.h"
+#include "adversarial/moments.h"
 
 namespace acebound::adversarial {
 

@@ -52,12 +52,15 @@ Critic::Critic(const Generator& generator, const Resolution& resolution, Control
 bool Critic::add_terms(std::vector<Term> terms) {
   const std::size_t before = terms_.size();
   int size = size_;
+  int feature_count = feature_count_;
   for (Term& term : terms) {
-    term.features = static_cast<int>(term.reading.size());
+    term.features = static_cast<int>(term.reading.size()) / (term.reading.reads_outcomes() ? 2 : 1);
+    term.first_feature = feature_count;
     term.contrasts = term.comparison ? contrast_count(*term.comparison, term.rule) : 1;
     term.first = size;
     size += term.size();
     if (term.size() > 0) {
+      feature_count += static_cast<int>(term.reading.size());
       terms_.push_back(std::move(term));
     }
   }
@@ -65,11 +68,12 @@ bool Critic::add_terms(std::vector<Term> terms) {
     return true;
   }
   Layout layout = lay_out();
-  if (layout.cost() > max_cost) {
+  if (layout.cost() > max_cost * generator_->model().growth()) {
     terms_.resize(before);
     return false;
   }
   size_ = size;
+  feature_count_ = feature_count;
   layout_ = std::move(layout);
   return true;
 }
@@ -101,59 +105,89 @@ Critic::Contrasts Critic::contrasts(std::span<const int> rows,
     all.push_back(term.comparison ? contrast_rows(*term.comparison, term.rule, rows, weights)
                                   : SparseRows());
     while (all.back().rows() < weights.size()) {
-      all.back().add(0, 1);
+      all.back().add({.column = 0, .value = 1});
       all.back().end_row();
     }
   }
   return all;
 }
 
-Moments Critic::moments(const Units& units, std::span<const int> rows, const Contrasts& contrasts,
-                        int first_anchor) const {
-  Moments moments;
-  moments.first = units.first;
-  Features features;
+std::vector<const Comparison*> Critic::comparisons() const {
+  std::vector<const Comparison*> all;
+  for (const Term& term : terms_) {
+    if (term.comparison && (all.empty() || all.back() != term.comparison.get())) {
+      all.push_back(term.comparison.get());
+    }
+  }
+  return all;
+}
+
+std::shared_ptr<const FeatureTable> Critic::features(const Units& units,
+                                                     std::span<const int> rows) const {
+  const auto table = std::make_shared<FeatureTable>();
+  std::vector<int> starts = {0};
+  for (const Term& term : terms_) {
+    starts.push_back(starts.back() + term.reading.width());
+  }
+  table->count = feature_count_ + (tangent_ ? products_.feature_count() : 0);
+  table->width = starts.back() + (tangent_ ? products_.width() : 0);
+  table->entries.resize(static_cast<std::size_t>(units.first.back()) * table->width);
+  std::span<Entry> rest = table->entries;
   for (int anchor = 0; anchor < units.anchors(); ++anchor) {
     for (int unit = units.first[anchor]; unit < units.first[anchor + 1]; ++unit) {
       for (std::size_t index = 0; index < terms_.size(); ++index) {
-        const Term& term = terms_[index];
-        bool is_read = false;
-        for (const auto& [contrast, weight] : contrasts[index].row(first_anchor + anchor)) {
-          // An outcome known only to an interval is read at the end that keeps a true mean
-          // positive.
-          if (!std::exchange(is_read, true) || term.reading.reads_outcomes()) {
-            term.reading.read(units, unit, rows[first_anchor + anchor], features,
-                              weight > 0 ? Side::upper : Side::lower);
-          }
-          for (const auto& [feature, value] : features) {
-            moments.of_candidate.add(term.first + (contrast * term.features) + feature,
-                                     weight * value);
-          }
-        }
+        terms_[index].reading.read(units, unit, rows[anchor], terms_[index].first_feature,
+                                   rest.subspan(starts[index]));
       }
       if (tangent_) {
-        products_.add_moments(*tangent_, units, unit, rows[first_anchor + anchor],
-                              moments.of_candidate);
+        products_.read(*tangent_, units, unit, rows[anchor], feature_count_,
+                       rest.subspan(starts.back()));
       }
-      moments.of_candidate.end_row();
+      rest = rest.subspan(table->width);
     }
-    // The laws' term comes first, so its multipliers are numbered as the laws' columns are.
-    for (int column = 0; column < std::min<Eigen::Index>(units.laws.cols(), size_); ++column) {
-      moments.of_anchor.add(column, units.laws(anchor, column));
+  }
+  return table;
+}
+
+Moments Critic::moments(const Units& units, std::shared_ptr<const FeatureTable> features,
+                        std::span<const int> rows, const Contrasts& contrasts,
+                        int first_anchor) const {
+  Moments moments;
+  moments.first = units.first;
+  moments.features = std::move(features);
+  for (int anchor = 0; anchor < units.anchors(); ++anchor) {
+    for (std::size_t index = 0; index < terms_.size(); ++index) {
+      const Term& term = terms_[index];
+      for (const auto& [contrast, weight] : contrasts[index].row(first_anchor + anchor)) {
+        // An outcome known only to an interval is read at the end that keeps a true mean positive.
+        const bool reads_greatest = term.reading.reads_outcomes() && weight > 0;
+        moments.links.add({.feature = term.first_feature + (reads_greatest ? term.features : 0),
+                           .multiplier = term.first + (contrast * term.features),
+                           .length = term.features,
+                           .weight = weight});
+      }
     }
     if (tangent_) {
-      products_.add_offsets(*tangent_, rows[first_anchor + anchor], moments.of_anchor);
+      products_.add_links(rows[anchor], feature_count_, moments.links);
+    }
+    moments.links.end_row();
+    // The laws' term comes first, so its multipliers are numbered as the laws' columns are.
+    for (int column = 0; column < std::min<Eigen::Index>(units.laws.cols(), size_); ++column) {
+      moments.of_anchor.add({.column = column, .value = units.laws(anchor, column)});
+    }
+    if (tangent_) {
+      products_.add_offsets(*tangent_, rows[anchor], moments.of_anchor);
     }
     moments.of_anchor.end_row();
   }
   return moments;
 }
 
-Game Critic::game(const Units& units, std::span<const int> rows,
-                  const Eigen::VectorXd& weights) const {
+Game Critic::game(const Units& units, std::shared_ptr<const FeatureTable> features,
+                  std::span<const int> rows, const Eigen::VectorXd& weights) const {
   const Contrasts all = contrasts(rows, weights);
   Game game;
-  game.moments = moments(units, rows, all);
+  game.moments = moments(units, std::move(features), rows, all);
   game.weights = weights;
   game.is_one_sided.resize(size());
   for (std::size_t index = 0; index < terms_.size(); ++index) {
@@ -164,8 +198,8 @@ Game Critic::game(const Units& units, std::span<const int> rows,
       const int own = contrast % term.contrasts;
       for (int other = 0; other < term.contrasts; ++other) {
         if (products(contrast, other) != 0 && (other == own || !term.rule.is_one_sided())) {
-          game.metric.add(term.first + multiplier + ((other - own) * term.features),
-                          products(contrast, other) / term.features);
+          game.metric.add({.column = term.first + multiplier + ((other - own) * term.features),
+                           .value = products(contrast, other) / term.features});
         }
       }
       game.metric.end_row();
@@ -179,16 +213,16 @@ Game Critic::game(const Units& units, std::span<const int> rows,
   return game;
 }
 
-Eigen::RowVector4d Critic::outcome_prices(const Eigen::VectorXd& multipliers,
-                                          const Contrasts& contrasts, int anchor) const {
+Eigen::RowVector4d Critic::outcome_prices(std::span<const Link> links,
+                                          const Eigen::VectorXd& multipliers) const {
   Eigen::RowVector4d prices = Eigen::RowVector4d::Zero();
-  for (std::size_t index = 0; index < terms_.size(); ++index) {
-    const Term& term = terms_[index];
-    for (int world = 0; term.reading.reads_outcomes() && world < term.features; ++world) {
-      for (const auto& [contrast, weight] : contrasts[index].row(anchor)) {
-        prices[outcome_column(world, weight > 0 ? Side::upper : Side::lower)] +=
-            multipliers[term.first + (contrast * term.features) + world] * weight *
-            term.reading.slope();
+  for (const Term& term : terms_) {
+    for (const Link& link : term.reading.reads_outcomes() ? links : links.first(0)) {
+      const bool is_own =
+          link.multiplier >= term.first && link.multiplier < term.first + term.size();
+      for (int world = 0; is_own && world < link.length; ++world) {
+        prices[outcome_column(world, link.weight > 0 ? Side::upper : Side::lower)] +=
+            multipliers[link.multiplier + world] * link.weight * term.reading.slope();
       }
     }
   }
@@ -206,14 +240,14 @@ void Critic::centre(Eigen::VectorXd& multipliers, const Game& game, std::span<co
     const int length = term.first + term.size() - start;
     Eigen::VectorXd part = Eigen::VectorXd::Zero(multipliers.size());
     part.segment(start, length) = multipliers.segment(start, length);
+    const Eigen::VectorXd parts =
+        game.moments.scores(Eigen::VectorXd::Zero(shares.size()), part).cwiseProduct(shares);
     const SparseRows own = contrast_rows(*term.comparison, term.rule, rows, game.weights);
     const Eigen::MatrixXd products = contrast_products(term, own, game.weights);
     Eigen::VectorXd covariances = Eigen::VectorXd::Zero(products.rows());
     for (int anchor = 0; anchor < game.weights.size(); ++anchor) {
-      double score = 0;
-      for (int unit = game.moments.first[anchor]; unit < game.moments.first[anchor + 1]; ++unit) {
-        score += shares[unit] > 0 ? shares[unit] * game.moments.of_candidate.dot(unit, part) : 0;
-      }
+      const int first = game.moments.first[anchor];
+      const double score = parts.segment(first, game.moments.first[anchor + 1] - first).sum();
       for (const auto& [contrast, value] : own.row(anchor)) {
         covariances[contrast] += game.weights[anchor] * value * score;
       }

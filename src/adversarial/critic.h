@@ -39,15 +39,23 @@ class Critic {
   [[nodiscard]] Contrasts contrasts(std::span<const int> rows,
                                     const Eigen::VectorXd& weights) const;
 
-  /// For `units` of the anchors from `first_anchor` on, among all those at `rows`.
-  [[nodiscard]] Moments moments(const Units& units, std::span<const int> rows,
-                                const Contrasts& contrasts, int first_anchor = 0) const;
-  [[nodiscard]] Game game(const Units& units, std::span<const int> rows,
-                          const Eigen::VectorXd& weights) const;
+  /// Each comparison that a term uses, once.
+  [[nodiscard]] std::vector<const Comparison*> comparisons() const;
 
-  /// What the critic pays for each outcome of the units through an anchor.
-  [[nodiscard]] Eigen::RowVector4d outcome_prices(const Eigen::VectorXd& multipliers,
-                                                  const Contrasts& contrasts, int anchor) const;
+  /// For the `units` through `rows`.
+  [[nodiscard]] std::shared_ptr<const FeatureTable> features(const Units& units,
+                                                             std::span<const int> rows) const;
+  /// The same units are those of the anchors from `first_anchor` on, among all that have
+  /// `contrasts`.
+  [[nodiscard]] Moments moments(const Units& units, std::shared_ptr<const FeatureTable> features,
+                                std::span<const int> rows, const Contrasts& contrasts,
+                                int first_anchor = 0) const;
+  [[nodiscard]] Game game(const Units& units, std::shared_ptr<const FeatureTable> features,
+                          std::span<const int> rows, const Eigen::VectorXd& weights) const;
+
+  /// What the critic pays for each outcome of the units through an anchor with these links.
+  [[nodiscard]] Eigen::RowVector4d outcome_prices(std::span<const Link> links,
+                                                  const Eigen::VectorXd& multipliers) const;
 
   /// Shifts the critic by a constant in each cell, so that what each term adds to the score of the
   /// generator's `shares` is uncorrelated with its contrasts. That changes no bound, and makes the
@@ -62,7 +70,8 @@ class Critic {
 
   const Generator* generator_;
   std::vector<Term> terms_;
-  int size_ = 0;  ///< of the terms
+  int size_ = 0;           ///< of the terms
+  int feature_count_ = 0;  ///< the same
   bool is_saturated_ = true;
   bool is_complete_ = true;
   Layout layout_;

@@ -1,8 +1,11 @@
 #include "adversarial/effect.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
+#include <numeric>
 
+#include "estimate/manski.h"
 #include "inference/sampling.h"
 #include "support/error.h"
 
@@ -11,6 +14,9 @@ namespace {
 
 constexpr int max_ratio_rounds = 8;
 constexpr double ratio_tolerance = 1e-3;
+/// Fewer treatment values than this each choose their own critics.
+constexpr std::size_t least_curve = 6;
+constexpr std::size_t stretch_values = 10;
 
 Objective make_objective(const Problem& problem, const Query& query, double to) {
   Objective objective;
@@ -41,11 +47,12 @@ Objective make_objective(const Problem& problem, const Query& query, double to) 
 }
 
 /// Dinkelbach's method: the extreme ratio r is where the extreme of E[Y(to)] - r E[Y(from)] is 0.
-Searched search_ratio(const Model& model, Objective objective, Control& control) {
+Searched search_ratio(const Model& model, Objective objective, const Bounds* pilot,
+                      Control& control) {
   Objective baseline = objective;
   baseline.to = *objective.from;
   baseline.from.reset();
-  if (search(model, baseline, control).by_side[0].best.value <= 0) {
+  if (search(model, baseline, nullptr, control).by_side[0].best.value <= 0) {
     throw Error(ErrorKind::unsupported,
                 "a ratio needs a positive denominator, but the mean of " +
                     model.problem().diagram.names[model.problem().outcome] +
@@ -56,7 +63,7 @@ Searched search_ratio(const Model& model, Objective objective, Control& control)
     objective.from_factor = -1;
     Bound& bound = searched.bounds.by_side.at(index_of(side));
     for (int round = 0; round < max_ratio_rounds; ++round) {
-      const Bounds bounds = search(model, objective, control);
+      const Bounds bounds = search(model, objective, pilot, control);
       const double ratio = -objective.from_factor;
       searched.bounds.fit = bounds.fit;
       searched.objectives.at(index_of(side)) = objective;
@@ -68,11 +75,10 @@ Searched search_ratio(const Model& model, Objective objective, Control& control)
       for (SearchStep& stage : bound.report.trace) {
         stage.effect = as_ratio(stage.effect, bound.best.outcome_from);
       }
-      for (Estimate* estimate : {&bound.best, &bound.unaided}) {
-        estimate->value = as_ratio(estimate->value, estimate->outcome_from);
-        estimate->cautious = as_ratio(estimate->cautious, estimate->outcome_from);
-        estimate->standard_error /= std::max(estimate->outcome_from, 1e-300);
-      }
+      Estimate& best = bound.best;
+      best.value = as_ratio(best.value, best.outcome_from);
+      best.cautious = as_ratio(best.cautious, best.outcome_from);
+      best.standard_error /= std::max(best.outcome_from, 1e-300);
       if (!std::isfinite(bound.best.value) ||
           std::abs(bound.best.value - ratio) <= ratio_tolerance * std::abs(ratio)) {
         break;
@@ -80,34 +86,40 @@ Searched search_ratio(const Model& model, Objective objective, Control& control)
       objective.from_factor = -bound.best.value;
     }
     // The unaided ratio was not iterated to its own root, so it may be too narrow.
-    bound.unaided = {.value = sign_of(side) * infinity, .cautious = sign_of(side) * infinity};
+    bound.unaided.reset();
   }
   return searched;
 }
 
-/// The values that the query's quantity could have with no data at all.
-Interval possible_values(const Model& model, const Query& query, double to) {
-  const Problem& problem = model.problem();
-  const Interval limits = problem.limits(problem.outcome);
-  if (query.kind == QueryKind::mean) {
-    return limits;
-  }
-  if (to == query.from) {
-    const double none = query.kind == QueryKind::ratio ? 1 : 0;
-    return {.low = none, .high = none};
-  }
+Searched search_effect(const Model& model, const Query& query, double to, const Bounds* pilot,
+                       Control& control) {
+  Objective objective = make_objective(model.problem(), query, to);
   if (query.kind == QueryKind::ratio) {
-    return {.low = limits.low >= 0 ? 0 : -infinity};
+    return search_ratio(model, std::move(objective), pilot, control);
   }
-  Interval possible{.low = -limits.width(), .high = limits.width()};
-  const Equation& last = model.blueprint().equations.back();
-  if (last.role == Role::open && last.inputs == VariableSet{problem.treatment}) {
-    const Interval slope = model.blueprint().slope(problem.treatment, problem.outcome);
-    const auto [low, high] =
-        std::minmax({slope.low * (to - query.from), slope.high * (to - query.from)});
-    possible = possible.within({.low = low, .high = high});
+  return {.bounds = search(model, objective, pilot, control), .objectives = {objective, objective}};
+}
+
+/// For each value, the one whose critics' resolutions it takes. A long curve is cut into stretches,
+/// and the value in the middle of each chooses for it.
+std::vector<std::size_t> choose_pilots(const Problem& problem, const Query& query) {
+  std::vector<std::size_t> pilots(query.to.size());
+  std::iota(pilots.begin(), pilots.end(), 0);
+  std::vector<std::size_t> order = pilots;
+  std::erase_if(order, [&](std::size_t index) {
+    return query.kind != QueryKind::mean && query.to[index] == query.from;
+  });
+  if (order.size() < least_curve ||
+      problem.variable(problem.treatment).type == VariableType::categorical) {
+    return pilots;
   }
-  return possible;
+  std::ranges::stable_sort(order, {}, [&](std::size_t index) { return query.to[index]; });
+  const std::size_t stretches = std::max<std::size_t>(2, order.size() / stretch_values);
+  for (std::size_t rank = 0; rank < order.size(); ++rank) {
+    const std::size_t stretch = rank * stretches / order.size();
+    pilots[order[rank]] = order[((2 * stretch) + 1) * order.size() / (2 * stretches)];
+  }
+  return pilots;
 }
 
 /// How far the confidence limit lies beyond an estimate. Each end gets half the error rate, also
@@ -141,12 +153,34 @@ VariableSet conditioned_variables(const Problem& problem, const Query& query) {
                query.kind == QueryKind::att ? VariableSet{problem.treatment} : VariableSet());
 }
 
-Searched search_effect(const Model& model, const Query& query, double to, Control& control) {
-  Objective objective = make_objective(model.problem(), query, to);
-  if (query.kind == QueryKind::ratio) {
-    return search_ratio(model, std::move(objective), control);
+Interval possible_values(const Model& model, const Query& query, double to) {
+  // Fitted equations are not held to limits on edges, so a contradiction would be clipped away.
+  Problem problem = model.problem();
+  if (!model.blueprint().with_role({Role::frozen, Role::shared}).empty()) {
+    std::erase_if(problem.assumptions.all, [](const Assumption& one) { return one.parent >= 0; });
   }
-  return {.bounds = search(model, objective, control), .objectives = {objective, objective}};
+  return estimate::possible_effects(problem, query, to);
+}
+
+std::vector<Searched> search_effects(const Model& model, const Query& query,
+                                     const std::function<void(double)>& progress,
+                                     Control& control) {
+  const std::vector<std::size_t> pilots = choose_pilots(model.problem(), query);
+  std::vector<Searched> searches(query.to.size());
+  std::atomic<std::size_t> done = 0;
+  for (const bool is_pilot : {true, false}) {
+    std::vector<std::size_t> own(searches.size());
+    std::iota(own.begin(), own.end(), 0);
+    std::erase_if(own, [&](std::size_t index) { return (pilots[index] == index) != is_pilot; });
+    control.for_each(own.size(), [&](std::size_t task) {
+      const std::size_t index = own[task];
+      searches[index] =
+          search_effect(model, query, query.to[index],
+                        is_pilot ? nullptr : &searches[pilots[index]].bounds, control);
+      progress(static_cast<double>(++done) / static_cast<double>(searches.size()));
+    });
+  }
+  return searches;
 }
 
 Effect to_effect(const Model& model, const Query& query, const Searched& searched, bool unaided) {
@@ -164,10 +198,12 @@ Effect to_effect(const Model& model, const Query& query, const Searched& searche
     const auto outward_limit = [&](const Estimate& estimate) {
       return (sign * estimate.cautious) + margin(model, query, objective, estimate);
     };
-    const Estimate& chosen = unaided ? bound.unaided : bound.best;
+    const Estimate alone =
+        bound.unaided.value_or(Estimate{.value = sign * infinity, .cautious = sign * infinity});
+    const Estimate& chosen = unaided ? alone : bound.best;
     ends.at(index_of(side)) = settle(chosen.value);
     limits.at(index_of(side)) =
-        settle(sign * std::min(outward_limit(chosen), outward_limit(bound.unaided)));
+        settle(sign * std::min(outward_limit(chosen), outward_limit(alone)));
   }
   Effect effect;
   effect.to = objective.to;

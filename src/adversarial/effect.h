@@ -1,6 +1,8 @@
 #pragma once
 
 #include <array>
+#include <functional>
+#include <vector>
 
 #include "adversarial/search.h"
 #include "problem/query.h"
@@ -16,8 +18,13 @@ struct Searched {
   std::array<Objective, 2> objectives;
 };
 
-[[nodiscard]] Searched search_effect(const Model& model, const Query& query, double to,
-                                     Control& control);
+/// One for each of the query's values. `progress` is told the share that is done.
+[[nodiscard]] std::vector<Searched> search_effects(const Model& model, const Query& query,
+                                                   const std::function<void(double)>& progress,
+                                                   Control& control);
+
+/// The values that the query's quantity could have with no data at all.
+[[nodiscard]] Interval possible_values(const Model& model, const Query& query, double to);
 
 /// With `unaided`, the bounds that need no critic.
 [[nodiscard]] Effect to_effect(const Model& model, const Query& query, const Searched& searched,

@@ -214,13 +214,19 @@ class Forward {
     const std::vector<Site>& sites = generator_->sites();
     for (const int number : generator_->sites_of({equation.variable})) {
       const Site& site = sites[number];
-      const Values inputs = site_inputs(site);
-      auto [grid, centre] = grid_of(site, number + 1);
+      const auto [grid, centre] = grid_of(site, number + 1);
       if (!site.is_coupled && !is_discrete && number + 2 == std::ssize(sites) &&
-          equation.variable == model_->problem().outcome) {
-        grid = layer.with_corners(grid, number + 1, inputs, site_inputs(sites.back()));
+          !equation.tabulated && equation.variable == model_->problem().outcome &&
+          has_slope_limit(model_->blueprint(), equation)) {
+        const auto [first, second] =
+            layer.choose_pair({site_inputs(site), site_inputs(sites.back())},
+                              {grid, grid_of(sites.back(), number + 2).first}, number + 1);
+        allowed_ = allowed_.logical_and(first.allowed).logical_and(second.allowed);
+        keep(site, first.values, {});
+        keep(sites.back(), second.values, {});
+        return;
       }
-      const Choices choices = layer.choose(inputs, grid, number + 1);
+      const Choices choices = layer.choose(site_inputs(site), grid, number + 1);
       allowed_ = allowed_.logical_and(choices.allowed);
       keep(site, choices.values, centre);
     }

@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <utility>
 
 #include "adversarial/algebra.h"
 #include "adversarial/barrier.h"
-#include "support/interval.h"
+#include "adversarial/mixture.h"
 
 namespace acebound::adversarial {
 namespace {
@@ -14,23 +15,6 @@ namespace {
 constexpr double cooling = 4;
 /// As `Schedule::tolerance`, for the stages before the last.
 constexpr double stage_tolerance = 2e-2;
-/// Below this many temperatures from the best, a candidate's share is under 1e-10.
-constexpr double negligible = -23;
-
-/// Turns scores into shares in place, and returns their smoothed maximum.
-double soften(std::span<double> scores, double temperature) {
-  const double best = std::ranges::max(scores);
-  double total = 0;
-  for (double& score : scores) {
-    const double lead = (score - best) / temperature;
-    score = lead < negligible ? 0 : std::exp(lead);
-    total += score;
-  }
-  for (double& score : scores) {
-    score /= total;
-  }
-  return best + (temperature * std::log(total));
-}
 
 class BlockSolver {
  public:
@@ -38,30 +22,25 @@ class BlockSolver {
   BlockSolver(const Game& game, const Game::Block& block, std::span<const int> places,
               const Eigen::VectorXd& payoff, const Eigen::VectorXd& target,
               const Eigen::VectorXd& multipliers)
-      : members_(block.multipliers),
+      : features_(game.moments.features.get()),
+        members_(block.multipliers),
         size_(static_cast<int>(members_.size())),
         multipliers_(multipliers(members_)),
         target_(target(members_)),
         tiled_metric_(size_, block.tile),
         curvature_(size_, block.tile) {
-    const auto copy_row = [&](const SparseRows& from, int row, SparseRows& to) {
-      for (const auto& [column, value] : from.row(row)) {
-        to.add(places[column], value);
-      }
-      to.end_row();
-    };
     std::vector<int> one_sided;
     for (int row = 0; row < size_; ++row) {
       if (game.is_one_sided[members_[row]]) {
         one_sided.push_back(row);
       }
-      copy_row(game.metric, members_[row], metric_);
-      for (const auto& [column, value] : metric_.row(row)) {
-        tiled_metric_(row, column) = value;
+      for (const auto& [column, value] : game.metric.row(members_[row])) {
+        metric_.add({.column = places[column], .value = value});
+        tiled_metric_(row, places[column]) = value;
       }
+      metric_.end_row();
     }
     barrier_ = Barrier(std::move(one_sided));
-    first_.push_back(0);
     for (const int anchor : block.anchors) {
       const double weight = game.weights[anchor];
       if (weight == 0) {
@@ -69,18 +48,23 @@ class BlockSolver {
       }
       weights_.push_back(weight);
       mass_ += weight;
-      for (int unit = game.moments.first[anchor]; unit < game.moments.first[anchor + 1]; ++unit) {
-        copy_row(game.moments.of_candidate, unit, moments_);
-        payoff_.push_back(payoff[unit]);
-        scores_.push_back(payoff[unit] + game.moments.of_candidate.dot(unit, multipliers));
+      first_units_.push_back(game.moments.first[anchor]);
+      payoff_.insert(payoff_.end(), payoff.begin() + first_units_.back(),
+                     payoff.begin() + game.moments.first[anchor + 1]);
+      first_.push_back(static_cast<int>(payoff_.size()));
+      for (Link link : game.moments.links.row(anchor)) {
+        link.multiplier = places[link.multiplier];
+        links_.add(link);
       }
-      first_.push_back(scores_.size());
+      std::ranges::sort(links_.entries.begin() + links_.first.back(), links_.entries.end(), {},
+                        &Link::multiplier);
+      links_.end_row();
       for (const auto& [column, value] : game.moments.of_anchor.row(anchor)) {
         target_[places[column]] += weight * value;
       }
     }
-    trial_shares_.resize(scores_.size());
-    shares_.resize(scores_.size());
+    scores_ = moves_of(multipliers_);
+    std::ranges::transform(scores_, payoff_, scores_.begin(), std::plus());
   }
 
   void run(const Schedule& schedule, Equilibrium& result, Control& control) {
@@ -95,7 +79,7 @@ class BlockSolver {
           (is_last ? schedule.tolerance : stage_tolerance) * temperature_ * mass_;
       // The solution is nearly linear in the temperature, so the last two stages foretell this one.
       const Eigen::VectorXd reached = multipliers_;
-      barrier_.set_strength(temperature_ * mass_);
+      barrier_.set_strength(schedule.barrier * temperature_ * mass_);
       value_ = evaluate(Eigen::VectorXd::Zero(size_), {}, 0);
       std::swap(shares_, trial_shares_);
       if (stage > 1) {
@@ -132,7 +116,7 @@ class BlockSolver {
   [[nodiscard]] Eigen::VectorXd measured(const Eigen::VectorXd& vector) const {
     Eigen::VectorXd product = Eigen::VectorXd::Zero(size_);
     for (int row = 0; row < size_; ++row) {
-      product[row] = metric_.dot(row, vector);
+      product[row] = dot(metric_.row(row), vector.data());
     }
     return product;
   }
@@ -140,80 +124,40 @@ class BlockSolver {
   /// The objective at `length` along `step`, which moves the scores by `moves`. Leaves the
   /// generator's response in `trial_shares_`.
   double evaluate(const Eigen::VectorXd& step, std::span<const double> moves, double length) {
-    trial_shares_ = scores_;
-    for (std::size_t unit = 0; unit < moves.size(); ++unit) {
-      trial_shares_[unit] += length * moves[unit];
+    trial_shares_.resize(scores_.size());
+    for (std::size_t unit = 0; unit < scores_.size(); ++unit) {
+      trial_shares_[unit] = scores_[unit] + (moves.empty() ? 0 : length * moves[unit]);
     }
     const Eigen::VectorXd point = multipliers_ + length * step;
-    double value =
-        (point.dot(measured(point)) / (2 * penalty_)) - point.dot(target_) + barrier_.value(point);
-    for (std::size_t anchor = 0; anchor < weights_.size(); ++anchor) {
-      value +=
-          weights_[anchor] *
-          soften(
-              std::span(trial_shares_).subspan(first_[anchor], first_[anchor + 1] - first_[anchor]),
-              temperature_);
-    }
-    return value;
+    return (point.dot(measured(point)) / (2 * penalty_)) - point.dot(target_) +
+           barrier_.value(point) + soften(trial_shares_, first_, weights_, temperature_);
   }
 
-  /// The generator's mean moments less the target. Adds the lower triangle of their derivative,
-  /// the covariance within anchors over the temperature, to `curvature` if that is not null.
+  /// The generator's mean moments less the target. Adds their derivative, the covariance within
+  /// anchors over the temperature, to `curvature` if that is not null.
   Eigen::VectorXd imbalance(Banded* curvature) const {
     Eigen::VectorXd total = -target_;
-    std::vector<double> means(size_);
-    std::vector<char> seen(size_);
-    std::vector<SparseRows::Entry> mean;
-    for (std::size_t anchor = 0; anchor < weights_.size(); ++anchor) {
-      const double scale = weights_[anchor] / temperature_;
-      const auto shares =
-          std::span(shares_).subspan(first_[anchor], first_[anchor + 1] - first_[anchor]);
-      const bool is_mixed = curvature != nullptr && std::ranges::max(shares) < 1;
-      mean.clear();
-      for (std::size_t index = 0; index < shares.size(); ++index) {
-        if (shares[index] == 0) {
-          continue;
-        }
-        const auto entries = moments_.row(static_cast<int>(first_[anchor] + index));
-        for (const auto& [column, value] : entries) {
-          if (seen[column] == 0) {
-            seen[column] = 1;
-            mean.push_back({.column = column, .value = 0});
-          }
-          means[column] += shares[index] * value;
-        }
-        if (is_mixed) {
-          add_square(*curvature, entries, scale * shares[index]);
-        }
-      }
-      for (auto& [column, value] : mean) {
-        value = std::exchange(means[column], 0);
-        seen[column] = 0;
-        total[column] += weights_[anchor] * value;
-      }
-      if (is_mixed) {
-        add_square(*curvature, mean, -scale);
+    MixtureMoments mixture(*features_);
+    for (int anchor = 0; anchor < links_.rows(); ++anchor) {
+      mixture.take(first_units_[anchor],
+                   std::span(shares_).subspan(first_[anchor], first_[anchor + 1] - first_[anchor]));
+      mixture.add_mean(links_.row(anchor), weights_[anchor], total);
+      if (curvature != nullptr) {
+        mixture.add_covariance(links_.row(anchor), weights_[anchor] / temperature_, *curvature);
       }
     }
     return total;
   }
 
-  /// No column may occur twice in `entries`.
-  static void add_square(Banded& matrix, std::span<const SparseRows::Entry> entries,
-                         double factor) {
-    for (std::size_t index = 0; index < entries.size(); ++index) {
-      const int own = entries[index].column;
-      const double scaled = factor * entries[index].value;
-      for (const auto& [column, value] : entries.first(index + 1)) {
-        matrix(own, column) += scaled * value;
-      }
-    }
-  }
-
   [[nodiscard]] std::vector<double> moves_of(const Eigen::VectorXd& step) const {
-    std::vector<double> moves(scores_.size());
-    for (int unit = 0; unit < moments_.rows(); ++unit) {
-      moves[unit] = moments_.dot(unit, step);
+    std::vector<double> moves(payoff_.size());
+    std::vector<double> prices(features_->count);
+    for (int anchor = 0; anchor < links_.rows(); ++anchor) {
+      price_features(links_.row(anchor), step, prices);
+      for (int unit = first_[anchor], source = first_units_[anchor]; unit < first_[anchor + 1];
+           ++unit) {
+        moves[unit] = dot(features_->row(source++), prices.data());
+      }
     }
     return moves;
   }
@@ -254,7 +198,7 @@ class BlockSolver {
   [[nodiscard]] double mean_payoff() const {
     double mean = 0;
     for (std::size_t anchor = 0; anchor < weights_.size(); ++anchor) {
-      for (std::size_t unit = first_[anchor]; unit < first_[anchor + 1]; ++unit) {
+      for (int unit = first_[anchor]; unit < first_[anchor + 1]; ++unit) {
         mean += weights_[anchor] * shares_[unit] * payoff_[unit];
       }
     }
@@ -271,12 +215,13 @@ class BlockSolver {
     for (std::size_t anchor = 0; anchor < weights_.size(); ++anchor) {
       const double best =
           *std::max_element(&scores_[first_[anchor]], scores_.data() + first_[anchor + 1]);
-      for (std::size_t unit = first_[anchor]; unit < first_[anchor + 1]; ++unit) {
+      for (int unit = first_[anchor]; unit < first_[anchor + 1]; ++unit) {
         result.gap += weights_[anchor] * shares_[unit] * (best - scores_[unit]);
       }
     }
   }
 
+  const FeatureTable* features_;
   std::span<const int> members_;
   int size_;
   Eigen::VectorXd multipliers_;
@@ -286,8 +231,9 @@ class BlockSolver {
   Banded curvature_;
   Barrier barrier_;
   std::vector<double> weights_;  ///< of the anchors that have any
-  std::vector<std::size_t> first_;
-  SparseRows moments_;
+  std::vector<int> first_ = {0};
+  std::vector<int> first_units_;  ///< the same in the whole game's numbering
+  RaggedRows<Link> links_;
   std::vector<double> payoff_;
   std::vector<double> scores_;
   std::vector<double> shares_;
@@ -300,28 +246,6 @@ class BlockSolver {
 
 }  // namespace
 
-double Moments::best_score(int anchor, const Eigen::VectorXd& payoff,
-                           const Eigen::VectorXd& multipliers) const {
-  double best = -infinity;
-  for (int unit = first[anchor]; unit < first[anchor + 1]; ++unit) {
-    best = std::max(best, payoff[unit] + of_candidate.dot(unit, multipliers));
-  }
-  return best - of_anchor.dot(anchor, multipliers);
-}
-
-Eigen::VectorXd Moments::best_response(const Eigen::VectorXd& payoff,
-                                       const Eigen::VectorXd& multipliers,
-                                       double temperature) const {
-  Eigen::VectorXd shares = payoff;
-  for (int unit = 0; unit < shares.size(); ++unit) {
-    shares[unit] += of_candidate.dot(unit, multipliers);
-  }
-  for (std::size_t anchor = 0; anchor + 1 < first.size(); ++anchor) {
-    soften({shares.data() + first[anchor], shares.data() + first[anchor + 1]}, temperature);
-  }
-  return shares;
-}
-
 Equilibrium solve(const Game& game, const Eigen::VectorXd& payoff, const Eigen::VectorXd& target,
                   const Schedule& schedule, Eigen::VectorXd start, Control& control) {
   Equilibrium result;
@@ -329,7 +253,7 @@ Equilibrium solve(const Game& game, const Eigen::VectorXd& payoff, const Eigen::
   result.imbalance = Eigen::VectorXd::Zero(target.size());
   for (Eigen::Index index = 0; index < target.size(); ++index) {
     if (game.is_one_sided[index] && result.multipliers[index] <= 0) {
-      result.multipliers[index] = schedule.first_temperature;
+      result.multipliers[index] = schedule.barrier * schedule.first_temperature;
     }
   }
   std::vector<int> places(target.size());

@@ -4,49 +4,11 @@
 #include <span>
 #include <vector>
 
+#include "adversarial/moments.h"
 #include "problem/answer.h"
 #include "support/control.h"
 
 namespace acebound::adversarial {
-
-/// A sparse matrix that is written and read a row at a time.
-struct SparseRows {
-  struct Entry {
-    int column;
-    double value;
-  };
-  std::vector<Entry> entries;
-  std::vector<int> first = {0};
-
-  void add(int column, double value) { entries.push_back({.column = column, .value = value}); }
-  void end_row() { first.push_back(static_cast<int>(entries.size())); }
-  [[nodiscard]] int rows() const { return static_cast<int>(first.size()) - 1; }
-  [[nodiscard]] std::span<const Entry> row(int index) const {
-    return {entries.data() + first[index], entries.data() + first[index + 1]};
-  }
-  [[nodiscard]] double dot(int index, const Eigen::VectorXd& vector) const {
-    double sum = 0;
-    for (const Entry& entry : row(index)) {
-      sum += entry.value * vector[entry.column];
-    }
-    return sum;
-  }
-};
-
-/// What the critic sees of each candidate: moments whose mean is zero under every true model.
-struct Moments {
-  std::span<const int> first;  ///< as in `Units`
-  SparseRows of_candidate;
-  SparseRows of_anchor;  ///< subtracted from each of the anchor's candidates
-
-  /// The most that one of the anchor's candidates scores: payoff plus multipliers . moments.
-  [[nodiscard]] double best_score(int anchor, const Eigen::VectorXd& payoff,
-                                  const Eigen::VectorXd& multipliers) const;
-  /// The generator's best response: each candidate's share of its anchor.
-  [[nodiscard]] Eigen::VectorXd best_response(const Eigen::VectorXd& payoff,
-                                              const Eigen::VectorXd& multipliers,
-                                              double temperature) const;
-};
 
 /// The generator chooses mixtures q, and the critic multipliers l, in
 ///
@@ -79,6 +41,8 @@ struct Schedule {
   int max_steps = 0;
   /// The Newton decrement that ends the last stage, in temperatures for each unit of weight.
   double tolerance = 1e-6;
+  /// The strength of the barrier that keeps one-sided multipliers positive, in the same units.
+  double barrier = 1;
 };
 
 struct Equilibrium {

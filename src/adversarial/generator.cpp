@@ -15,6 +15,7 @@ constexpr int tied_outcome_gaps = 12;
 /// An ordinal response with more levels is read at knots, like a continuous one.
 constexpr std::size_t max_read_levels = 12;
 
+constexpr std::size_t probed_rows = 12;
 constexpr int node_choices = 10;
 /// An equation has further nodes on its polynomial only while its candidates stay below this.
 constexpr double max_vertices = 600;
@@ -35,8 +36,9 @@ std::vector<double> response_knots(const Spread& spread, const Interval& reach, 
 
 /// Evenly in mass and across the range, as the outcome's regression places its own knots. Sites
 /// that are not tied are evaluated apart, so they can afford twice the points.
-std::vector<double> mediator_grid(const Spread& spread, std::vector<double> grid, bool is_tied) {
-  const int half = is_tied ? mediator_grid_size / 2 : mediator_grid_size;
+std::vector<double> mediator_grid(const Spread& spread, std::vector<double> grid, bool is_tied,
+                                  double growth) {
+  const int half = static_cast<int>(growth * mediator_grid_size / (is_tied ? 2 : 1));
   std::ranges::copy(spread.knots(half), std::back_inserter(grid));
   for (int point = 0; point < half; ++point) {
     grid.push_back(spread.quantile((point + 0.5) / half));
@@ -57,12 +59,6 @@ std::vector<std::vector<double>> all_settings(const Problem& problem, const Vari
     settings = std::move(longer);
   }
   return settings;
-}
-
-bool has_slope_limit(const Blueprint& blueprint, const Equation& equation) {
-  return std::ranges::any_of(equation.inputs, [&](int input) {
-    return !blueprint.slope(input, equation.variable).is_whole_line();
-  });
 }
 
 /// Of `choices`, the value furthest from all of `nodes`; none if it is one of them.
@@ -94,8 +90,8 @@ bool reads_each_level(const Variable& variable) {
          (variable.is_discrete() && variable.levels.size() <= max_read_levels);
 }
 
-Generator::Generator(const Model& model, const Objective& objective, int knots)
-    : model_(&model), objective_(&objective) {
+Generator::Generator(const Model& model, const Objective& objective, int knots, bool joint)
+    : model_(&model), objective_(&objective), is_joint_(joint) {
   for (std::size_t index = 0; index < model.blueprint().equations.size(); ++index) {
     if (model.blueprint().equations[index].is_searched()) {
       add_sites(index, knots);
@@ -120,12 +116,13 @@ Site Generator::first_site(std::size_t equation_index, int knots) const {
   }
   site.grid = column.is_discrete() ? column.levels : site.knots;
   if (!column.is_discrete() && !site.is_coupled) {
-    // The outcome's payoff is linear between knots, so its extremes lie on them, unless a slope
-    // limit ties two sites together.
+    // The outcome's score is linear between knots, so its extremes lie on them or on corners. Read
+    // jointly, it can also bend along a slope limit that ties two sites together.
     const bool is_tied = has_slope_limit(model_->blueprint(), equation);
     if (equation.variable != problem.outcome) {
-      site.grid = mediator_grid(model_->spread(equation.variable), site.knots, is_tied);
-    } else if (is_tied && knots > 0 && equation.degree == 0) {
+      site.grid =
+          mediator_grid(model_->spread(equation.variable), site.knots, is_tied, model_->growth());
+    } else if (is_tied && is_joint_) {
       const int gaps = static_cast<int>(site.knots.size()) - 1;
       site.grid = subdivide(site.knots, (tied_outcome_gaps + gaps - 1) / gaps);
     }
@@ -160,7 +157,11 @@ std::optional<Curves> Generator::choose_curves(const Site& site, bool has_critic
   for (int step = 0; !treatment.is_discrete() && step < node_choices; ++step) {
     choices.push_back(model_->spread(problem.treatment).quantile((step + 0.5) / node_choices));
   }
-  for (int added = 0; has_critic && !site.is_coupled && added < equation.degree + 2; ++added) {
+  // A curve that may spike at the observed point can hide from any nodes between levels.
+  const bool can_hide =
+      equation.degree > 1 && !treatment.is_discrete() && !curves.slope.is_finite();
+  for (int added = 0; has_critic && !site.is_coupled && !can_hide && added < equation.degree + 2;
+       ++added) {
     const std::optional<double> node = furthest(choices, curves.nodes);
     Curves larger = curves;
     larger.nodes.push_back(node.value_or(0));
@@ -242,6 +243,15 @@ double Generator::candidate_count() const {
     }
   }
   return count;
+}
+
+double Generator::mean_candidates() const {
+  const std::size_t count = std::min(probed_rows, model_->sample().rows());
+  std::vector<int> rows;
+  for (std::size_t index = 0; index < count; ++index) {
+    rows.push_back(static_cast<int>(((2 * index) + 1) * model_->sample().rows() / (2 * count)));
+  }
+  return propose(rows).first.back() / static_cast<double>(count);
 }
 
 std::size_t Generator::batch_size() const {

@@ -41,8 +41,9 @@ using PullBack =
 /// Runs the structural equations on every candidate unit, under both treatment values.
 class Generator {
  public:
-  /// `knots` is the critic's resolution on continuous responses; 0 if there is no critic.
-  Generator(const Model& model, const Objective& objective, int knots);
+  /// `knots` is the critic's resolution on continuous responses; 0 if there is no critic. It
+  /// reads them together if `joint`.
+  Generator(const Model& model, const Objective& objective, int knots, bool joint = false);
 
   [[nodiscard]] const Model& model() const { return *model_; }
   [[nodiscard]] const Objective& objective() const { return *objective_; }
@@ -52,6 +53,8 @@ class Generator {
   [[nodiscard]] const Curves* curves(std::size_t equation) const;
   /// The most candidates that one anchor can have.
   [[nodiscard]] double candidate_count() const;
+  /// How many a row has on average, from a few of them.
+  [[nodiscard]] double mean_candidates() const;
   /// How many anchors to propose for at once, to bound the memory in use.
   [[nodiscard]] std::size_t batch_size() const;
 
@@ -70,6 +73,7 @@ class Generator {
 
   const Model* model_;
   const Objective* objective_;
+  bool is_joint_;
   std::vector<Site> sites_;
   std::map<std::size_t, Curves> curves_;
   bool has_tied_mediator_ = false;

@@ -2,19 +2,20 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <utility>
 
 namespace acebound::adversarial {
 namespace {
 
-constexpr std::size_t max_sorted_values = 50000;
 constexpr double atom_share = 0.05;
 
 }  // namespace
 
-Spread::Spread(std::span<const double> values, std::span<const double> weights) {
+Spread::Spread(std::span<const double> values, std::span<const double> weights,
+               std::size_t most_kept) {
   // Beyond the cap, keep each row at which the running weight passes another equal step.
-  const double step = values.size() > max_sorted_values ? 1.0 / max_sorted_values : 0;
+  const double step = values.size() > most_kept ? 1 / static_cast<double>(most_kept) : 0;
   std::vector<std::pair<double, double>> kept;
   Interval ends{.low = infinity, .high = -infinity};
   double pending = 0;
@@ -24,7 +25,7 @@ Spread::Spread(std::span<const double> values, std::span<const double> weights) 
     }
     ends = {.low = std::min(ends.low, values[row]), .high = std::max(ends.high, values[row])};
     pending += weights[row];
-    if (pending >= step) {
+    if (pending >= step * (1 - 1e-9)) {
       kept.emplace_back(values[row], std::exchange(pending, 0));
     }
   }
@@ -68,7 +69,9 @@ std::vector<double> Spread::knots(int count) const {
 std::vector<double> Spread::atoms() const {
   std::vector<double> found;
   for (std::size_t first = 0, end = 0; first < points_.size(); first = end) {
-    end = std::ranges::upper_bound(points_, points_[first]) - points_.begin();
+    while (end < points_.size() && points_[end] == points_[first]) {
+      ++end;
+    }
     const double share = shares_[end - 1] - (first > 0 ? shares_[first - 1] : 0);
     if (share >= atom_share &&
         (end - first > 2 || static_cast<double>(points_.size()) * atom_share > 2)) {
@@ -89,15 +92,13 @@ std::vector<double> Spread::with_atoms(std::vector<double> knots) const {
   return knots;
 }
 
-KnotMix mix_between(std::span<const double> knots, double value) {
-  if (knots.size() < 2) {
-    return {};
+std::vector<double> oriented(std::vector<double> values) {
+  const auto step = std::ranges::adjacent_find(
+      values, [](double one, double next) { return std::islessgreater(one, next); });
+  if (step != values.end() && *step > *(step + 1)) {
+    std::ranges::transform(values, values.begin(), std::negate());
   }
-  const auto right = std::upper_bound(knots.begin() + 1, knots.end() - 1, value);
-  const double left = *(right - 1);
-  const double share = *right > left ? (value - left) / (*right - left) : 0;
-  return {.left = static_cast<int>(right - knots.begin()) - 1,
-          .right_share = std::clamp(share, 0.0, 1.0)};
+  return values;
 }
 
 std::vector<double> subdivide(std::span<const double> knots, int parts) {

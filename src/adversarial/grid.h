@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cstddef>
 #include <span>
 #include <vector>
 
@@ -13,7 +15,9 @@ inline constexpr int mediator_grid_size = 21;
 /// The weighted distribution of one column, summarised in time linear in its rows.
 class Spread {
  public:
-  Spread(std::span<const double> values, std::span<const double> weights);
+  /// Keeps at most about `most_kept` of the values, and the two ends.
+  Spread(std::span<const double> values, std::span<const double> weights,
+         std::size_t most_kept = 20000);
 
   [[nodiscard]] Interval range() const { return {.low = points_.front(), .high = points_.back()}; }
   [[nodiscard]] double quantile(double share) const;
@@ -37,7 +41,23 @@ struct KnotMix {
 };
 
 /// Values beyond the knots go to the nearest end. With one knot, `right_share` is 0.
-[[nodiscard]] KnotMix mix_between(std::span<const double> knots, double value);
+[[nodiscard]] inline KnotMix mix_between(std::span<const double> knots, double value) {
+  if (knots.size() < 2) {
+    return {};
+  }
+  // Bisection without branches, which the processor could not predict.
+  std::size_t left = 0;
+  for (std::size_t gaps = knots.size() - 1; gaps > 1; gaps -= gaps / 2) {
+    left += knots[left + (gaps / 2)] <= value ? gaps / 2 : 0;
+  }
+  const double gap = knots[left + 1] - knots[left];
+  return {.left = static_cast<int>(left),
+          .right_share = gap > 0 ? std::clamp((value - knots[left]) / gap, 0.0, 1.0) : 0};
+}
+
+/// The values or their negatives, whichever first rise along the rows. Since the rows' order does
+/// not depend on a column's direction, neither do bins of these.
+[[nodiscard]] std::vector<double> oriented(std::vector<double> values);
 
 /// The knots with each gap cut into `parts` equal pieces.
 [[nodiscard]] std::vector<double> subdivide(std::span<const double> knots, int parts);

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 
+#include "adversarial/scoring.h"
 #include "adversarial/tangent_search.h"
 
 namespace acebound::adversarial {
@@ -13,15 +14,23 @@ struct Ladder {
   struct Rung {
     std::shared_ptr<const Arena> arena;
     std::optional<Summit> summit;  ///< where the arena is linearised, if it is
-    Arena::HeldOut held_out;       ///< empty if the critic checks only identified laws
+    /// For each fold, the critic trained without it; empty if it checks only identified laws.
+    std::vector<Eigen::VectorXd> held_out;
+    Score screened;  ///< their rough score
   };
   /// By side: the critic that gave the tightest bound on rows it had not seen.
   std::array<Rung, 2> best;
-  /// The arena whose best fit was worst for its size.
+  /// The arena whose best fit was worst for its size; null if the ladder was not climbed.
   std::shared_ptr<const Arena> most_strained;
+  /// Whether the network size kept out a critic that might have done better.
+  bool is_cramped = false;
 };
 
 /// Refines the critic, one aspect at a time, for as long as that tightens a held-out bound.
 [[nodiscard]] Ladder climb(const Model& model, const Objective& objective, Control& control);
+
+/// Trains only the critic of each side's given resolution.
+[[nodiscard]] Ladder stand_on(const std::array<Resolution, 2>& resolutions, const Model& model,
+                              const Objective& objective, Control& control);
 
 }  // namespace acebound::adversarial

@@ -45,9 +45,14 @@ class MechanismFitter {
       : problem_(&problem),
         equation_(&equation),
         control_(&control),
+        network_size_(problem.settings.network_size),
         arguments_(unite(equation.inputs, equation.context)),
         is_linear_(equation.role == Role::shared &&
                    problem.assumptions.form(equation.variable) == EquationForm::linear) {
+    for (const int variable : unite(arguments_, equation.instruments)) {
+      spreads_.emplace(variable,
+                       Spread(problem.variable(variable).values, problem.sample->weights));
+    }
     base_.focus = equation.inputs;
     for (const int parent : diagram.parents[equation.variable]) {
       const std::optional<int> degree = problem.assumptions.degree(parent, equation.variable);
@@ -90,6 +95,8 @@ class MechanismFitter {
       }
     }
     mechanism.is_parametric = is_parametric();
+    mechanism.is_cramped = network_size_ < 1 && mechanism.uncertain().network().width() >
+                                                    network_size_ * max_chosen_width;
     return mechanism;
   }
 
@@ -130,7 +137,7 @@ class MechanismFitter {
     architecture.product_knots = size.product_knots;
     architecture.order = is_linear_ ? 1 : size.order;
     architecture.all_products = size.all_products;
-    return {*problem_, arguments, architecture};
+    return {*problem_, spreads_, arguments, architecture};
   }
 
   [[nodiscard]] std::shared_ptr<const Regression> fit(Network network, const Targets& targets,
@@ -147,6 +154,38 @@ class MechanismFitter {
                                               weights, *control_);
   }
 
+  /// The architectures that `size` observations can bear, each of another width.
+  [[nodiscard]] std::vector<std::shared_ptr<const Regression>> fit_candidates(
+      const Targets& targets, std::span<const double> weights, double size) const {
+    std::vector<Size> candidates(sizes.begin() + 1,
+                                 is_parametric() ? sizes.begin() + 2 : sizes.end());
+    for (std::size_t index = 0, count = candidates.size(); network_size_ > 1 && index < count;
+         ++index) {
+      Size larger = candidates[index];
+      larger.knots = static_cast<int>(network_size_ * larger.knots);
+      larger.product_knots = static_cast<int>(network_size_ * larger.product_knots);
+      candidates.push_back(larger);
+    }
+    std::vector<Network> networks;
+    for (const Size& candidate : candidates) {
+      Network trial = network(arguments_, candidate);
+      const double widest =
+          networks.empty() ? max_width : std::max(network_size_, 1.0) * max_chosen_width;
+      if (trial.width() <= std::min({widest, max_width, size / rows_per_weight}) &&
+          std::ranges::count(networks, trial.width(), &Network::width) == 0) {
+        networks.push_back(std::move(trial));
+      }
+    }
+    std::vector<std::shared_ptr<const Regression>> fits(networks.size());
+    control_->for_each(fits.size(), [&](std::size_t task) {
+      const TensorScope scope(problem_->settings.device);
+      const std::size_t index =
+          fits.size() - 1 - task;  // the widest first, to share the work evenly
+      fits[index] = fit(networks[index], targets, weights);
+    });
+    return fits;
+  }
+
   /// A saturated table where that is small, else the architecture with the least generalised
   /// cross-validation error.
   [[nodiscard]] std::shared_ptr<const Regression> least_squares(const Targets& targets) const {
@@ -160,18 +199,11 @@ class MechanismFitter {
                                                             : problem_->sample->effective_size();
     std::shared_ptr<const Regression> best;
     double best_error = infinity;
-    for (const Size& candidate :
-         std::span(sizes).subspan(1, is_parametric() ? 1 : sizes.size() - 1)) {
-      Network trial = network(arguments_, candidate);
-      const double width = trial.width();
-      if (width > std::min(best ? max_chosen_width : max_width, size / rows_per_weight) ||
-          (best && width == best->network().width())) {
-        continue;
-      }
-      const auto regression = fit(std::move(trial), targets, thinned);
-      const double error = regression->mean_squared_error() / std::pow(1 - (width / size), 2);
+    for (const std::shared_ptr<const Regression>& trial : fit_candidates(targets, thinned, size)) {
+      const double error =
+          trial->mean_squared_error() / std::pow(1 - (trial->network().width() / size), 2);
       if (error < best_error) {
-        best = regression;
+        best = trial;
         best_error = error;
       }
     }
@@ -201,7 +233,8 @@ class MechanismFitter {
           architecture.degrees[instrument] = degree;
         }
       }
-      Network probes(*problem_, unite(equation_->instruments, equation_->context), architecture);
+      Network probes(*problem_, spreads_, unite(equation_->instruments, equation_->context),
+                     architecture);
       if (probes.width() < shared.width() || probes.width() > max_width) {
         continue;
       }
@@ -227,8 +260,10 @@ class MechanismFitter {
   const Problem* problem_;
   const Equation* equation_;
   Control* control_;
+  double network_size_;
   VariableSet arguments_;
   bool is_linear_;
+  std::map<int, Spread> spreads_;
   Architecture base_;
 };
 

@@ -21,6 +21,8 @@ struct Mechanism {
   std::vector<Overlap> overlaps;
   /// Whether assumptions fix the function's form, so that it holds where there are no data.
   bool is_parametric = false;
+  /// Whether the data call for more hidden units than the network size allows.
+  bool is_cramped = false;
 
   /// The regression whose sampling error reaches the bounds. Where there are chances, an error in
   /// the centre is undone by an opposite one in the residuals.

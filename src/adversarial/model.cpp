@@ -53,6 +53,11 @@ bool Model::has_constraints() const {
          !blueprint_.with_role({Role::coupled}).empty();
 }
 
+bool Model::is_cramped() const {
+  return std::ranges::any_of(mechanisms_,
+                             [](const auto& fitted) { return fitted && fitted->is_cramped; });
+}
+
 bool Model::fit_mechanisms(VariableSet& unpinned, Control& control) {
   const std::vector<Equation>& equations = blueprint_.equations;
   mechanisms_.assign(equations.size(), nullptr);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <algorithm>
 #include <map>
 #include <memory>
 #include <string>
@@ -47,6 +48,8 @@ class Model {
   [[nodiscard]] const Problem& problem() const { return problem_; }
   [[nodiscard]] const Sample& sample() const { return *problem_.sample; }
   [[nodiscard]] const Blueprint& blueprint() const { return blueprint_; }
+  /// How far limits on the sizes of grids and critics are raised; at least 1.
+  [[nodiscard]] double growth() const { return std::max(problem_.settings.network_size, 1.0); }
   /// Null for an open equation.
   [[nodiscard]] const Mechanism* mechanism(std::size_t equation) const {
     return mechanisms_[equation].get();
@@ -56,6 +59,8 @@ class Model {
   }
   /// Whether there is anything for a critic to check.
   [[nodiscard]] bool has_constraints() const;
+  /// Whether a fitted equation needs a larger network than was allowed.
+  [[nodiscard]] bool is_cramped() const;
   /// The part of each row's weight in each fold; empty without constraints.
   [[nodiscard]] const Eigen::MatrixXd& folds() const { return folds_; }
   /// For the variables that the generator reads.

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "adversarial/algebra.h"
-#include "adversarial/grid.h"
 
 namespace acebound::adversarial {
 namespace {
@@ -42,8 +41,8 @@ at::Tensor Network::Layer::units(const at::Tensor& value) const {
   return levels.defined() ? raw(value) : at::matmul(raw(value) - means, whitening);
 }
 
-Network::Layer Network::make_layer(const Problem& problem, int variable, int knots,
-                                   const Architecture& architecture) {
+Network::Layer Network::make_layer(const Problem& problem, const Spread& spread, int variable,
+                                   int knots, const Architecture& architecture) {
   const Variable& column = problem.variable(variable);
   const auto degree = architecture.degrees.find(variable);
   const bool is_polynomial =
@@ -55,7 +54,6 @@ Network::Layer Network::make_layer(const Problem& problem, int variable, int kno
     layer.size = layer.levels.size(0);
     return layer;
   }
-  const Spread spread(column.values, problem.sample->weights);
   layer.origin = spread.quantile(0.5);
   layer.scale = spread.range().width() > 0 ? spread.range().width() : 1;
   const std::vector<double> places = spread.knots(knots + 2);
@@ -76,16 +74,18 @@ Network::Layer Network::make_layer(const Problem& problem, int variable, int kno
   return layer;
 }
 
-Network::Network(const Problem& problem, const VariableSet& arguments,
-                 const Architecture& architecture) {
+Network::Network(const Problem& problem, const std::map<int, Spread>& spreads,
+                 const VariableSet& arguments, const Architecture& architecture) {
   for (const int variable : arguments) {
     terms_.push_back({static_cast<int>(layers_.size())});
-    layers_.push_back(make_layer(problem, variable, architecture.knots, architecture));
+    layers_.push_back(
+        make_layer(problem, spreads.at(variable), variable, architecture.knots, architecture));
     width_ += static_cast<double>(layers_.back().size);
   }
   if (architecture.order > 1 && arguments.size() > 1) {
     for (const int variable : arguments) {
-      layers_.push_back(make_layer(problem, variable, architecture.product_knots, architecture));
+      layers_.push_back(make_layer(problem, spreads.at(variable), variable,
+                                   architecture.product_knots, architecture));
     }
     add_products({}, arguments.size(), architecture.all_products, architecture);
   }

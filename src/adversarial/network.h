@@ -4,6 +4,7 @@
 #include <map>
 #include <vector>
 
+#include "adversarial/grid.h"
 #include "adversarial/tensors.h"
 #include "problem/problem.h"
 
@@ -25,7 +26,9 @@ struct Architecture {
 /// and their products. An equation is this layer times its output weights.
 class Network {
  public:
-  Network(const Problem& problem, const VariableSet& arguments, const Architecture& architecture);
+  /// `spreads` has one for each argument.
+  Network(const Problem& problem, const std::map<int, Spread>& spreads,
+          const VariableSet& arguments, const Architecture& architecture);
 
   /// The number of hidden units, with the constant. Infinite if there are too many to list.
   [[nodiscard]] double width() const { return width_; }
@@ -50,7 +53,7 @@ class Network {
     [[nodiscard]] at::Tensor units(const at::Tensor& value) const;
   };
 
-  static Layer make_layer(const Problem& problem, int variable, int knots,
+  static Layer make_layer(const Problem& problem, const Spread& spread, int variable, int knots,
                           const Architecture& architecture);
   void add_products(const std::vector<int>& term, std::size_t next, bool has_focus,
                     const Architecture& architecture);

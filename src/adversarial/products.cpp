@@ -54,26 +54,44 @@ void Products::refine(Groups& groups) const {
   }
 }
 
-void Products::add_moments(const Tangent& tangent, const Units& units, int unit, int row,
-                           SparseRows& moments) const {
-  Features features;
+int Products::feature_count() const {
+  int count = 0;
+  for (const Pair& pair : pairs_) {
+    count += pair.start(1) - pair.start(0);
+  }
+  return count;
+}
+
+int Products::width() const {
+  int width = 0;
+  for (const Pair& pair : pairs_) {
+    width += pair.width();
+  }
+  return width;
+}
+
+std::vector<Entry> Products::Pair::read(const Units& units, int unit, int row) const {
+  std::vector<Entry> features(left.width() + right.width());
+  left.read(units, unit, row, 0, features);
+  right.read(units, unit, row, lefts, std::span(features).subspan(left.width()));
+  return features;
+}
+
+void Products::read(const Tangent& tangent, const Units& units, int unit, int row, int first,
+                    std::span<Entry> features) const {
+  std::size_t written = 0;
+  const auto add = [&](double value) {
+    if (value != 0) {
+      features[written++] = {.column = first, .value = value};
+    }
+    ++first;
+  };
   for (const Pair& pair : pairs_) {
     Eigen::VectorXd own = Eigen::VectorXd::Zero(pair.lefts + pair.rights);
-    for (const auto& [reading, before] : {std::pair(&pair.left, 0), {&pair.right, pair.lefts}}) {
-      reading->read(units, unit, row, features);
-      for (const auto& [feature, value] : features) {
-        own[before + feature] = value;
-      }
+    for (const auto& [feature, value] : pair.read(units, unit, row)) {
+      own[feature] += value;
     }
-    const int stratum = pair.strata.of_row[row];
-    const auto laws = tangent.laws.segment(pair.law(stratum), own.size());
-    int column = pair.start(stratum);
-    const auto add = [&](double value) {
-      if (value != 0) {
-        moments.add(column, value);
-      }
-      ++column;
-    };
+    const auto laws = tangent.laws.segment(pair.law(pair.strata.of_row[row]), own.size());
     for (int left = 0; left < pair.lefts; ++left) {
       for (int right = pair.lefts; right < own.size(); ++right) {
         add((own[left] * (own[right] - laws[right])) - (laws[left] * own[right]));
@@ -85,6 +103,17 @@ void Products::add_moments(const Tangent& tangent, const Units& units, int unit,
   }
 }
 
+void Products::add_links(int row, int first_feature, RaggedRows<Link>& links) const {
+  for (const Pair& pair : pairs_) {
+    const int length = pair.start(1) - pair.start(0);
+    links.add({.feature = first_feature,
+               .multiplier = pair.start(pair.strata.of_row[row]),
+               .length = length,
+               .weight = 1});
+    first_feature += length;
+  }
+}
+
 void Products::add_offsets(const Tangent& tangent, int row, SparseRows& offsets) const {
   for (const Pair& pair : pairs_) {
     const int stratum = pair.strata.of_row[row];
@@ -92,11 +121,11 @@ void Products::add_offsets(const Tangent& tangent, int row, SparseRows& offsets)
     int column = pair.start(stratum);
     for (const double left : laws.head(pair.lefts)) {
       for (const double right : laws.tail(pair.rights)) {
-        offsets.add(column++, -left * right);
+        offsets.add({.column = column++, .value = -left * right});
       }
     }
     for (const double law : laws) {
-      offsets.add(column++, tangent.stiffness > 0 ? law : 0);
+      offsets.add({.column = column++, .value = tangent.stiffness > 0 ? law : 0});
     }
   }
 }
@@ -107,7 +136,8 @@ void Products::add_metric(const Tangent& tangent, SparseRows& metric) const {
     for (int stratum = 0; stratum < pair.strata.count; ++stratum) {
       for (int column = pair.start(stratum); column < pair.start(stratum + 1); ++column) {
         const bool holds = tangent.stiffness > 0 && column - pair.start(stratum) >= products;
-        metric.add(column, pair.mass[stratum] / (holds ? tangent.stiffness : products));
+        metric.add({.column = column,
+                    .value = pair.mass[stratum] / (holds ? tangent.stiffness : products)});
         metric.end_row();
       }
     }
@@ -117,18 +147,12 @@ void Products::add_metric(const Tangent& tangent, SparseRows& metric) const {
 Eigen::VectorXd Products::laws(const Units& units, std::span<const int> rows,
                                const Eigen::VectorXd& weights) const {
   Eigen::VectorXd laws = Eigen::VectorXd::Zero(law_count_);
-  Features features;
   for (const Pair& pair : pairs_) {
     for (int anchor = 0; anchor < units.anchors(); ++anchor) {
       const int stratum = pair.strata.of_row[rows[anchor]];
       for (int unit = units.first[anchor]; unit < units.first[anchor + 1]; ++unit) {
-        for (const auto& [reading, before] :
-             {std::pair(&pair.left, 0), {&pair.right, pair.lefts}}) {
-          reading->read(units, unit, rows[anchor], features);
-          for (const auto& [feature, value] : features) {
-            laws[pair.law(stratum) + before + feature] +=
-                weights[unit] * value / pair.mass[stratum];
-          }
+        for (const auto& [feature, value] : pair.read(units, unit, rows[anchor])) {
+          laws[pair.law(stratum) + feature] += weights[unit] * value / pair.mass[stratum];
         }
       }
     }

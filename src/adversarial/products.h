@@ -31,8 +31,13 @@ class Products {
   [[nodiscard]] std::vector<Run> runs() const;
   void refine(Groups& groups) const;
 
-  void add_moments(const Tangent& tangent, const Units& units, int unit, int row,
-                   SparseRows& moments) const;
+  /// A candidate's moments in its own strata are its features: `feature_count`, of which `width`
+  /// may not be zero.
+  [[nodiscard]] int feature_count() const;
+  [[nodiscard]] int width() const;
+  void read(const Tangent& tangent, const Units& units, int unit, int row, int first,
+            std::span<Entry> features) const;
+  void add_links(int row, int first_feature, RaggedRows<Link>& links) const;
   /// The part of the moments that is the same for all of a row's candidates, negated.
   void add_offsets(const Tangent& tangent, int row, SparseRows& offsets) const;
   void add_metric(const Tangent& tangent, SparseRows& metric) const;
@@ -68,6 +73,11 @@ class Products {
     [[nodiscard]] int start(int stratum) const {
       return first + (stratum * ((lefts * rights) + lefts + rights));
     }
+    [[nodiscard]] int width() const {
+      return ((rights + 1) * left.width()) + ((lefts + 1) * right.width());
+    }
+    /// The unit's left features and then its right ones.
+    [[nodiscard]] std::vector<Entry> read(const Units& units, int unit, int row) const;
     [[nodiscard]] int law(int stratum) const { return first_law + (stratum * (lefts + rights)); }
   };
 

@@ -1,5 +1,7 @@
 #include "adversarial/reading.h"
 
+#include <algorithm>
+
 namespace acebound::adversarial {
 namespace {
 
@@ -23,10 +25,13 @@ Reading Reading::hats(const Generator& generator, const std::vector<int>& chosen
     }
     const Site& site = generator.sites()[index];
     const Guide* guide = by_residual ? site.guide : nullptr;
+    const std::vector<double>& knots = guide != nullptr ? site.residual_knots : site.knots;
     reading.groups_.back().push_back(
         {.site = index,
-         .knots = guide != nullptr ? &site.residual_knots : &site.knots,
-         .guide = guide});
+         .knots = &knots,
+         .guide = guide,
+         .is_on_knots = knots.size() < 2 ||
+                        reads_each_level(generator.model().problem().variable(site.variable))});
   }
   return reading;
 }
@@ -48,7 +53,7 @@ Reading Reading::outcomes(const Generator& generator) {
 }
 
 double Reading::size() const {
-  double total = worlds_ + static_cast<double>(linear_sites_.size());
+  double total = (2 * worlds_) + static_cast<double>(linear_sites_.size());
   for (const std::vector<Hats>& group : groups_) {
     double product = 1;
     for (const Hats& hats : group) {
@@ -59,40 +64,49 @@ double Reading::size() const {
   return total;
 }
 
-void Reading::read(const Units& units, int unit, int row, Features& features, Side side) const {
-  features.clear();
-  int before = 0;
+int Reading::width() const {
+  int width = (2 * worlds_) + static_cast<int>(linear_sites_.size());
   for (const std::vector<Hats>& group : groups_) {
-    const std::size_t first = features.size();
-    features.push_back({.column = before, .value = 1});
+    width += 1 << std::ranges::count(group, false, &Hats::is_on_knots);
+  }
+  return width;
+}
+
+void Reading::read(const Units& units, int unit, int row, int first,
+                   std::span<Entry> features) const {
+  std::size_t written = 0;
+  for (const std::vector<Hats>& group : groups_) {
+    const std::size_t start = written++;
+    features[start] = {.column = first, .value = 1};
     int stride = 1;
-    for (const auto& [site, knots, guide] : group) {
-      KnotMix mix = mix_between(
+    for (const auto& [site, knots, guide, is_on_knots] : group) {
+      const KnotMix mix = mix_between(
           *knots, units.responses(unit, site) - (guide != nullptr ? guide->centres[row] : 0));
-      if (mix.right_share > 1 - on_knot) {
-        mix = {.left = mix.left + 1, .right_share = 0};
-      }
-      for (std::size_t index = first, end = features.size(); index < end; ++index) {
-        features[index].column += mix.left * stride;
-        if (mix.right_share > on_knot) {
-          const auto [column, value] = features[index];
-          features[index].value *= 1 - mix.right_share;
-          features.push_back({.column = column + stride, .value = value * mix.right_share});
+      const double right =
+          mix.right_share < on_knot ? 0 : (mix.right_share > 1 - on_knot ? 1 : mix.right_share);
+      for (std::size_t index = start, end = written; index < end; ++index) {
+        Entry& entry = features[index];
+        entry.column += (mix.left + (is_on_knots && right > 0 ? 1 : 0)) * stride;
+        if (!is_on_knots) {
+          features[written++] = {.column = entry.column + stride, .value = entry.value * right};
+          entry.value *= 1 - right;
         }
       }
       stride *= static_cast<int>(knots->size());
     }
-    before += stride;
+    first += stride;
   }
   for (const int site : linear_sites_) {
     const double origin = baseline_site_ < 0 ? span_.low : units.responses(unit, baseline_site_);
-    features.push_back(
-        {.column = before++, .value = (units.responses(unit, site) - origin) * slope()});
+    features[written++] = {.column = first++,
+                           .value = (units.responses(unit, site) - origin) * slope()};
   }
-  for (int world = 0; world < worlds_; ++world) {
-    features.push_back(
-        {.column = before++,
-         .value = (units.outcomes(unit, outcome_column(world, side)) - span_.low) * slope()});
+  for (const Side end : sides) {
+    for (int world = 0; world < worlds_; ++world) {
+      features[written++] = {
+          .column = first++,
+          .value = (units.outcomes(unit, outcome_column(world, end)) - span_.low) * slope()};
+    }
   }
 }
 

@@ -1,13 +1,12 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
-#include "adversarial/game.h"
 #include "adversarial/generator.h"
+#include "adversarial/moments.h"
 
 namespace acebound::adversarial {
-
-using Features = std::vector<SparseRows::Entry>;
 
 /// What a critic reads off a unit. The default reads the constant 1.
 class Reading {
@@ -20,28 +19,28 @@ class Reading {
   /// Each chosen site's value, or with `less_first` its difference from the first one's.
   static Reading values(const Generator& generator, const std::vector<int>& chosen,
                         bool less_first);
-  /// The outcome under each treatment value.
+  /// The outcome under each treatment value at its least, and then the same at its greatest.
   static Reading outcomes(const Generator& generator);
 
   /// The number of features, which may be too large to use.
   [[nodiscard]] double size() const;
   /// What the features of every unit sum to; 0 if that varies.
   [[nodiscard]] int total() const { return static_cast<int>(groups_.size()); }
-  /// Whether `read` depends on its `side`.
+  /// The most features that are not zero in one unit.
+  [[nodiscard]] int width() const;
   [[nodiscard]] bool reads_outcomes() const { return worlds_ > 0; }
   /// A feature's change for each unit of what it reads, unless it is a hat.
   [[nodiscard]] double slope() const { return 1 / span_.width(); }
 
-  /// Replaces `features` by the nonzero ones of a unit through `row`. Where an outcome is known
-  /// only to lie in an interval, `side` picks the end.
-  void read(const Units& units, int unit, int row, Features& features,
-            Side side = Side::upper) const;
+  /// Writes `width` features of a unit through `row`, numbered from `first`. Some may be zero.
+  void read(const Units& units, int unit, int row, int first, std::span<Entry> features) const;
 
  private:
   struct Hats {
     int site = 0;
     const std::vector<double>* knots = nullptr;
     const Guide* guide = nullptr;
+    bool is_on_knots = false;
   };
 
   std::vector<std::vector<Hats>> groups_{1};

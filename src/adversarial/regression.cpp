@@ -5,13 +5,16 @@
 #include <utility>
 
 #include "adversarial/algebra.h"
+#include "adversarial/anchors.h"
 #include "inference/sampling.h"
+#include "support/dense.h"
 
 namespace acebound::adversarial {
 namespace {
 
 /// Hidden units held at once; small enough to stay in the cache.
 constexpr double batch_units = 1e5;
+constexpr double max_kept_numbers = 2.5e7;
 constexpr double degrees_per_moment = 20;
 
 }  // namespace
@@ -42,23 +45,26 @@ Regression::Regression(const Problem& problem, VariableSet variables, Network ne
     }
   });
 
+  error_scale_ = yy > 0 ? std::sqrt(yy) : 1;
+
   // The ridge is a millionth of one observation: it shows only where there are no data.
   const double size = sample_->effective_size();
   const double ridge = std::max(1e-6 / size, 1e-12);
   whitening_ = to_tensor(whitening_of(to_matrix(zz), ridge));
-  sensitivity_ = whitening_.mm(whitening_.t());
+  at::Tensor sensitivity = whitening_.mm(whitening_.t());
   if (instruments_) {
-    const at::Tensor first_stage = sensitivity_.mm(zx);
+    const at::Tensor first_stage = sensitivity.mm(zx);
     const at::Tensor explained = zx.t().mm(first_stage);
     const at::Tensor root = to_tensor(whitening_of(to_matrix(explained), ridge));
-    sensitivity_ = first_stage.mm(root).mm(root.t());
+    sensitivity = first_stage.mm(root).mm(root.t());
     whitening_ = to_tensor(whitening_of(to_matrix(xx), ridge));
     const double unexplained =
         -least_eigenvalue(to_matrix(whitening_.t().mm(explained - xx).mm(whitening_)));
     const double spare = std::max(instruments_->width() - network_.width(), 0.0);
     strength_ = unexplained > 0 ? size * (1 - unexplained) / unexplained / (spare + 1) : infinity;
   }
-  output_weights_ = sensitivity_.t().mm(zy);
+  output_weights_ = sensitivity.t().mm(zy);
+  sensitivity_ = to_matrix(sensitivity);
   // Where the ridge is at its floor, an empty cell must still count as less than one observation.
   whitening_ = whitening_ / std::sqrt(std::min(size, 1e-6 / ridge));
   if (!instruments_) {
@@ -102,30 +108,64 @@ at::Tensor Regression::leverage(const at::Tensor& hidden) const {
   return at::matmul(hidden.detach(), whitening_).square_().sum(-1);
 }
 
+void Regression::for_each_errors(Control& control,
+                                 const std::function<void(const Errors&)>& visit) const {
+  const auto compute = [&](const std::function<void(Errors)>& take) {
+    for_each_batch(sample_->weights, control, [&](const Batch& batch) {
+      const at::Tensor errors = residuals(batch);
+      take({.rows = {batch.rows.begin(), batch.rows.end()},
+            .probes = to_matrix(batch.probes).cast<float>(),
+            .errors = (to_matrix(errors) / error_scale_).cast<float>(),
+            .absorbed = to_matrix(leverage(batch.hidden).clamp_max(1)).cast<float>(),
+            .pooled = to_matrix(
+                (errors * gather(sample_->weights, batch.rows).unsqueeze(1)).t().mm(errors))});
+    });
+  };
+  if (static_cast<double>(sample_->rows() * (sensitivity_.rows() + output_weights_.size(1))) >
+      max_kept_numbers) {
+    compute(visit);
+    return;
+  }
+  if (const std::scoped_lock lock(errors_mutex_); errors_.empty()) {
+    std::vector<Errors> all;
+    compute([&](Errors part) { all.push_back(std::move(part)); });
+    errors_ = std::move(all);
+  }
+  std::ranges::for_each(errors_, visit);
+}
+
 Influence Regression::influence(const Eigen::MatrixXd& gradient, Control& control) const {
-  const at::Tensor direction = sensitivity_.mm(to_tensor(gradient));
+  Eigen::MatrixXd direction = sensitivity_ * gradient;
+  // Single precision is enough for a standard error, once the numbers are in scale.
+  const double scale = std::max(direction.cwiseAbs().maxCoeff(), 1e-300);
+  const Eigen::MatrixXf scaled = (direction / scale).cast<float>();
   Influence influence{.by_row = Eigen::VectorXd::Zero(std::ssize(sample_->weights))};
-  at::Tensor pooled = at::zeros({}, at::kDouble);
-  at::Tensor exposure = pooled;
+  Eigen::MatrixXd pooled = Eigen::MatrixXd::Zero(direction.cols(), direction.cols());
+  Eigen::MatrixXd exposure = pooled;
   double largest = 0;
-  for_each_batch(sample_->weights, control, [&](const Batch& batch) {
-    const at::Tensor errors = residuals(batch);
-    const at::Tensor pull = batch.probes.mm(direction);
-    influence.by_row(batch.rows) = to_matrix((pull * errors).sum(1));
-    const at::Tensor mass = gather(sample_->weights, batch.rows).unsqueeze(1);
-    const at::Tensor each = mass / gather(sample_->counts, batch.rows).unsqueeze(1);
-    const at::Tensor absorbed = leverage(batch.hidden).clamp_max(1).unsqueeze(1);
-    pooled = pooled + (errors * mass).t().mm(errors);
-    exposure = exposure + (pull * (mass * each * absorbed)).t().mm(pull);
-    const at::Tensor span = pull.size(1) > 1 ? pull.amax(1, true) - pull.amin(1, true) : pull.abs();
-    largest = std::max(largest, (span * each).max().item<double>());
+  for_each_errors(control, [&](const Errors& part) {
+    const Eigen::MatrixXf pull = part.probes * scaled;
+    influence.by_row(part.rows) =
+        pull.cwiseProduct(part.errors).rowwise().sum().cast<double>() * (scale * error_scale_);
+    const Eigen::ArrayXd mass = as_vector(sample_->weights)(part.rows);
+    const Eigen::ArrayXd each = mass / as_vector(sample_->counts)(part.rows).array();
+    const Eigen::VectorXf exposed =
+        (mass * each / each.maxCoeff()).cast<float>() * part.absorbed.array();
+    pooled += part.pooled;
+    exposure += cross_products(Columns<float>(exposed.asDiagonal() * pull), Columns<float>(pull),
+                               Entries::symmetric) *
+                (scale * scale * each.maxCoeff());
+    Eigen::ArrayXf span = pull.rowwise().maxCoeff();
+    if (pull.cols() > 1) {
+      span -= pull.rowwise().minCoeff().array();
+    }
+    largest = std::max(largest, scale * (span.abs().cast<double>() * each).maxCoeff());
   });
   const double size = sample_->effective_size();
   pooled = pooled * size / std::max(size - network_.width(), 1.0);
-  influence.hidden_variance = (pooled * exposure).sum().item<double>();
+  influence.hidden_variance = pooled.cwiseProduct(exposure).sum();
   // A share can change by 1; a value is taken to change by two standard deviations.
-  influence.largest_step =
-      largest * (pooled.size(0) > 1 ? 1 : 2 * std::sqrt(pooled.item<double>()));
+  influence.largest_step = largest * (pooled.size() > 1 ? 1 : 2 * std::sqrt(pooled(0, 0)));
   return influence;
 }
 

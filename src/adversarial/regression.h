@@ -2,6 +2,7 @@
 
 #include <Eigen/Core>
 #include <functional>
+#include <mutex>
 #include <optional>
 #include <span>
 
@@ -46,6 +47,15 @@ class Regression {
     at::Tensor probes;  ///< the instruments' hidden units
     at::Tensor targets;
   };
+  /// What `influence` needs of some rows, whatever the gradient.
+  struct Errors {
+    std::vector<int> rows;
+    Eigen::MatrixXf probes;
+    Eigen::MatrixXf errors;
+    Eigen::VectorXf absorbed;  ///< each row's leverage
+    Eigen::MatrixXd pooled;    ///< their weighted products
+  };
+  void for_each_errors(Control& control, const std::function<void(const Errors&)>& visit) const;
   void for_each_batch(std::span<const double> weights, Control& control,
                       const std::function<void(const Batch&)>& visit) const;
   [[nodiscard]] at::Tensor residuals(const Batch& batch) const;
@@ -57,7 +67,10 @@ class Regression {
   Targets targets_;
   at::Tensor output_weights_;
   at::Tensor whitening_;
-  at::Tensor sensitivity_;  ///< from the gradient to the weights on the instruments' units
+  Eigen::MatrixXd sensitivity_;  ///< from the gradient to the weights on the instruments' units
+  mutable std::mutex errors_mutex_;
+  mutable std::vector<Errors> errors_;  ///< of all rows once they are asked for, unless too many
+  double error_scale_ = 1;
   double mean_squared_error_ = 0;
   double strength_ = infinity;
 };

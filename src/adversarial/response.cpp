@@ -107,17 +107,32 @@ Choices ResponseLayer::choose(const Values& inputs, const at::Tensor& grid,
   return choices;
 }
 
-at::Tensor ResponseLayer::with_corners(const at::Tensor& grid, std::int64_t dimension,
-                                       const Values& inputs, const Values& later) const {
-  const at::Tensor least = grid.amin(dimension, true);
-  const at::Tensor most = grid.amax(dimension, true);
-  const Band there = band(points_.front(), later);
-  const at::Tensor from_top =
-      band({.inputs = later, .value = at::minimum(there.high, most)}, inputs).low;
-  const at::Tensor from_bottom =
-      band({.inputs = later, .value = at::maximum(there.low, least)}, inputs).high;
-  return merge_grids({grid, at::maximum(from_top, least), at::minimum(from_bottom, most)},
-                     dimension);
+std::array<Choices, 2> ResponseLayer::choose_pair(const std::array<Values, 2>& inputs,
+                                                  const std::array<at::Tensor, 2>& grids,
+                                                  std::int64_t dimension) {
+  const auto clipped = [&](const at::Tensor& grid, const Values& at) {
+    const Band limits = band(points_.front(), at);
+    return at::minimum(at::maximum(grid, limits.low), limits.high);
+  };
+  const auto [least, most] = at::aminmax(grids[0], dimension, true);
+  const Band reaching =
+      band({.inputs = inputs[1],
+            .value = clipped(grids[1], inputs[1]).transpose(dimension, dimension + 1)},
+           inputs[0]);
+  const at::Tensor own = clipped(grids[0], inputs[0]);
+  const Choices first = choose(
+      inputs[0],
+      merge_grids({grids[0], reaching.low.clamp(least, most), reaching.high.clamp(least, most)},
+                  dimension),
+      dimension);
+  const Band tie = band(points_.back(), inputs[1]);
+  Choices second = choose(inputs[1], grids[1], dimension + 1);
+  const at::Tensor is_own =
+      (first.values == own.transpose(dimension, dimension + 1)).any(dimension + 1, true);
+  const at::Tensor slack = level_tolerance * second.values.abs().clamp_min(first.values.abs());
+  second.allowed = second.allowed.logical_and(is_own.logical_or(second.values - slack <= tie.low)
+                                                  .logical_or(second.values + slack >= tie.high));
+  return {first, second};
 }
 
 }  // namespace acebound::adversarial

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -40,9 +41,12 @@ class ResponseLayer {
   /// `grid` ascends along `dimension`. The result becomes one more point of the response.
   Choices choose(const Values& inputs, const at::Tensor& grid, std::int64_t dimension);
 
-  /// `grid` with the values added from which the response can just reach its extremes at `later`.
-  [[nodiscard]] at::Tensor with_corners(const at::Tensor& grid, std::int64_t dimension,
-                                        const Values& inputs, const Values& later) const;
+  /// The same for the last two sites of a response, whose score is linear between the values of
+  /// their grids. The first also gets the corners: values from which a limit just reaches one of
+  /// the second's. Each is allowed only with the second site at that limit.
+  std::array<Choices, 2> choose_pair(const std::array<Values, 2>& inputs,
+                                     const std::array<at::Tensor, 2>& grids,
+                                     std::int64_t dimension);
 
  private:
   struct Band {

@@ -15,10 +15,11 @@ namespace {
 constexpr double misfit_precision = 2e-3;
 /// The share of the scale that single units may still gain on a converged generator.
 constexpr double max_gap = 5e-3;
+/// A critic that gains this many standard errors also gives the better confidence limit.
+constexpr double clear_gain = 8;
 
-Challenge unaided_challenge(Side side, int size) {
-  const Eigen::VectorXd none = Eigen::VectorXd::Zero(size);
-  return {.side = side, .multipliers = none, .held_out = {}, .target = none, .temperature = 1e-300};
+Challenge unaided_challenge(Side side) {
+  return {.side = side, .multipliers = {}, .held_out = {}, .target = {}, .temperature = 1e-300};
 }
 
 Estimate estimate(Side side, const Score& score, bool follows_sample) {
@@ -32,12 +33,12 @@ Estimate estimate(Side side, const Score& score, bool follows_sample) {
 Bounds search_unaided(const Model& model, const Objective& objective, Control& control) {
   const Generator generator(model, objective, 0);
   const std::vector<Score> scores =
-      score_rows(generator, Critic(generator),
-                 {unaided_challenge(Side::lower, 0), unaided_challenge(Side::upper, 0)}, control);
+      score_rows(generator, Critic(generator), nullptr,
+                 {unaided_challenge(Side::lower), unaided_challenge(Side::upper)}, control);
   Bounds bounds;
   for (const Side side : sides) {
     Bound& bound = bounds.by_side.at(index_of(side));
-    bound.best = bound.unaided = estimate(side, scores[index_of(side)], true);
+    bound.unaided = bound.best = estimate(side, scores[index_of(side)], true);
     bound.report.uncorrected = bound.best.value;
     bound.report.trace = {{.step = 0, .effect = bound.best.value, .misfit = 0}};
   }
@@ -66,24 +67,23 @@ void finish(const Ladder& ladder, const Arena& arena, Bounds& bounds, Control& c
   std::ranges::copy_if(sides, std::back_inserter(own), [&](Side side) {
     return ladder.best.at(index_of(side)).arena.get() == &arena;
   });
-  std::vector<Challenge> challenges(2 * own.size());
+  std::vector<Challenge> challenges(own.size());
   control.for_each(own.size(), [&](std::size_t index) {
     const Side side = own[index];
     const Equilibrium result = arena.search(side, control);
     bounds.by_side.at(index_of(side)).report = report_on(arena, result, side);
-    challenges[2 * index] = {.side = side,
-                             .multipliers = result.multipliers,
-                             .held_out = ladder.best.at(index_of(side)).held_out.multipliers,
-                             .target = arena.best_fit().imbalance,
-                             .temperature = arena.temperature()};
-    challenges[(2 * index) + 1] = unaided_challenge(side, arena.critic().size());
+    challenges[index] = {.side = side,
+                         .multipliers = result.multipliers,
+                         .held_out = ladder.best.at(index_of(side)).held_out,
+                         .target = arena.best_fit().imbalance,
+                         .temperature = arena.temperature()};
   });
   const std::vector<Score> scores =
-      score_rows(arena.generator(), arena.critic(), challenges, control);
+      score_rows(arena.generator(), arena.critic(), &arena.anchors(), challenges, control);
   for (std::size_t index = 0; index < own.size(); ++index) {
     const Side side = own[index];
     Bound& bound = bounds.by_side.at(index_of(side));
-    Score score = scores[2 * index];
+    Score score = scores[index];
     if (const std::optional<Summit>& summit = ladder.best.at(index_of(side)).summit) {
       // At a corner the tangent is ill conditioned, and can cut off the generator that it came
       // from.
@@ -91,10 +91,29 @@ void finish(const Ladder& ladder, const Arena& arena, Bounds& bounds, Control& c
       bound.tangent = summit->tangent;
     }
     bound.best = estimate(side, score, arena.critic().is_saturated());
-    bound.unaided = estimate(side, scores[(2 * index) + 1], true);
     bound.resolution = arena.resolution();
-    if (sign_of(side) * (bound.best.value - bound.unaided.value) > 0) {
-      bound.best.value = bound.unaided.value;
+  }
+}
+
+/// Adds the bounds that need no critic, unless the critics' are clearly better.
+void compare_with_unaided(const Ladder& ladder, const Model& model, const Objective& objective,
+                          Bounds& bounds, Control& control) {
+  const auto is_clear = [&](Side side) {
+    const Bound& bound = bounds.by_side.at(index_of(side));
+    const double gain =
+        ladder.best.at(index_of(side)).arena->unaided(side) - (sign_of(side) * bound.best.cautious);
+    return bound.report.converged &&
+           gain > clear_gain * (bound.best.standard_error + bound.best.largest_step);
+  };
+  if (std::ranges::all_of(sides, is_clear)) {
+    return;
+  }
+  const Bounds unaided = search_unaided(model, objective, control);
+  for (const Side side : sides) {
+    Bound& bound = bounds.by_side.at(index_of(side));
+    const Estimate& own = bound.unaided.emplace(unaided.by_side.at(index_of(side)).best);
+    if (sign_of(side) * (bound.best.value - own.value) > 0) {
+      bound.best.value = own.value;
     }
   }
 }
@@ -117,10 +136,11 @@ FitTest test_fit(const Arena& arena, Control& control) {
   }
   const Challenge challenge{.side = std::nullopt,
                             .multipliers = fit.multipliers,
-                            .held_out = arena.cross_fit_misfit(control).multipliers,
+                            .held_out = arena.cross_fit_misfit(control),
                             .target = Eigen::VectorXd::Zero(arena.critic().size()),
                             .temperature = 1};
-  const Score score = score_rows(arena.generator(), arena.critic(), {challenge}, control).front();
+  const Score score =
+      score_rows(arena.generator(), arena.critic(), &arena.anchors(), {challenge}, control).front();
   // Each fold trains the others' critics, which can double the variance of the mean. The floor is
   // what one more observation could change.
   const double size = arena.generator().model().sample().effective_size();
@@ -141,7 +161,8 @@ bool has_unbounded_end(const Model& model, const Bounds& bounds) {
 
 }  // namespace
 
-Bounds search(const Model& model, const Objective& objective, Control& control) {
+Bounds search(const Model& model, const Objective& objective, const Bounds* pilot,
+              Control& control) {
   if (!model.has_constraints()) {
     return search_unaided(model, objective, control);
   }
@@ -152,13 +173,24 @@ Bounds search(const Model& model, const Objective& objective, Control& control) 
       return bounds;
     }
   }
-  const Ladder ladder = climb(model, objective, control);
+  const auto lower = pilot != nullptr ? pilot->by_side[0].resolution : std::nullopt;
+  const auto upper = pilot != nullptr ? pilot->by_side[1].resolution : std::nullopt;
+  const Ladder ladder = lower && upper ? stand_on({*lower, *upper}, model, objective, control)
+                                       : climb(model, objective, control);
   Bounds bounds;
-  bounds.fit = test_fit(*ladder.most_strained, control);
-  finish(ladder, *ladder.best[0].arena, bounds, control);
-  if (ladder.best[1].arena != ladder.best[0].arena) {
-    finish(ladder, *ladder.best[1].arena, bounds, control);
+  control.for_each(sides.size() + 1, [&](std::size_t task) {
+    if (task == sides.size()) {
+      bounds.fit = ladder.most_strained ? test_fit(*ladder.most_strained, control) : FitTest();
+    } else if (task == 0 || ladder.best[1].arena != ladder.best[0].arena) {
+      finish(ladder, *ladder.best.at(task).arena, bounds, control);
+    }
+  });
+  for (Bound& bound : bounds.by_side) {
+    bound.report.converged =
+        bound.report.converged && !ladder.is_cramped && (pilot == nullptr || !pilot->is_cramped);
   }
+  bounds.is_cramped = ladder.is_cramped;
+  compare_with_unaided(ladder, model, objective, bounds, control);
   return bounds;
 }
 

@@ -22,7 +22,9 @@ struct Estimate {
 
 struct Bound {
   Estimate best;
-  Estimate unaided;  ///< with no critic: what the range and the frozen factors alone give
+  /// With no critic: what the range and the frozen factors alone give. Left out where it is far
+  /// wider.
+  std::optional<Estimate> unaided;
   SearchReport report;
   std::optional<Resolution> resolution;  ///< of the critic behind `best`, if there is one
   std::optional<Tangent> tangent;
@@ -31,9 +33,12 @@ struct Bound {
 struct Bounds {
   std::array<Bound, 2> by_side;
   FitTest fit;
+  bool is_cramped = false;  ///< as in `Ladder`
 };
 
-/// Runs both searches for one objective, and tests the fit.
-[[nodiscard]] Bounds search(const Model& model, const Objective& objective, Control& control);
+/// Runs both searches for one objective, and tests the fit. With the bounds of a like objective as
+/// `pilot`, it takes their critics' resolutions and leaves the test to them.
+[[nodiscard]] Bounds search(const Model& model, const Objective& objective, const Bounds* pilot,
+                            Control& control);
 
 }  // namespace acebound::adversarial

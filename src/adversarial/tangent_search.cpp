@@ -131,7 +131,8 @@ class TangentSearch {
         summit.tangent.stiffness = price / schedule.penalty;
         critic_.linearise(summit.tangent);
         const Game game =
-            critic_.game(arena_->units(), arena_->anchors().rows, arena_->game().weights);
+            critic_.game(arena_->units(), critic_.features(arena_->units(), arena_->anchors().rows),
+                         arena_->anchors().rows, arena_->game().weights);
         summit.equilibrium =
             solve(game, payoff, target, schedule, summit.equilibrium.multipliers, *control_);
         schedule.first_temperature = schedule.temperature;

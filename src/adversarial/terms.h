@@ -32,6 +32,7 @@ struct Term {
   int features = 0;
   int contrasts = 1;
   int first = 0;
+  int first_feature = 0;  ///< among all that the critic reads
 
   [[nodiscard]] int strata() const { return comparison ? comparison->strata.count : 1; }
   [[nodiscard]] int size() const { return strata() * contrasts * features; }

@@ -7,6 +7,7 @@
 #include "adversarial/arena.h"
 #include "adversarial/effect.h"
 #include "adversarial/explanation.h"
+#include "adversarial/subsample.h"
 #include "support/error.h"
 #include "support/random.h"
 
@@ -107,10 +108,10 @@ Witness draw(const Problem& problem, const Query& query, Side side, std::size_t 
              Control& control) {
   require_supported(query);
   const Model model(problem, conditioned_variables(problem, query), control);
-  const Searched searched = search_effect(model, query, query.to.front(), control);
+  const Searched searched = search_effects(model, query, [](double) {}, control).front();
   const Bound& bound = searched.bounds.by_side.at(index_of(side));
   if (searched.bounds.fit.p_value < falsification_level || !bound.report.converged ||
-      model.is_unbounded(bound.best.value)) {
+      model.is_cramped() || model.is_unbounded(bound.best.value)) {
     throw Error(ErrorKind::unsupported,
                 "there is no witness for a bound that is falsified, unconverged or infinite");
   }
@@ -151,7 +152,8 @@ Witness draw(const Problem& problem, const Query& query, Side side, std::size_t 
 
 Witness draw_witness(const Problem& problem, const Query& query, Side side, std::size_t rows,
                      Control& control) {
-  return adversarial::draw(problem, query, side, rows, control);
+  const adversarial::Subsample subsample(problem, query.subgroup);
+  return adversarial::draw(subsample.problem(), subsample.restrict(query), side, rows, control);
 }
 
 }  // namespace acebound

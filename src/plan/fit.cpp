@@ -40,6 +40,7 @@ void require_positive_denominator(const Problem& problem, const Query& query,
 
 Fit::Fit(Problem problem, Control& control)
     : problem_(with_memo(std::move(problem))), planner_(std::make_shared<plan::Planner>(problem_)) {
+  require_device(problem_.settings.device);
   control.checkpoint();
 }
 

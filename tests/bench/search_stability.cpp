@@ -1,6 +1,6 @@
 // How far the adversarial bounds move under changes that should not matter, as a share of the
 // allowance: 2% of their width or half a standard error, whichever is larger.
-// Usage: bench_search_stability [SAMPLES]
+// Usage: bench_search_stability [SAMPLES [FAMILY]]
 
 #include <cstdio>
 #include <string>
@@ -46,9 +46,13 @@ int main(int count, char** words) {
   const int samples = count > 1 ? std::stoi(words[1]) : 20;
   const std::vector<Change> changes = {{.name = "seed", .settings = {.seed = 2}},
                                        {.name = "double steps", .settings = {.max_steps = 800}},
+                                       {.name = "double network", .settings = {.network_size = 2}},
                                        {.name = "rescale", .settings = {}, .scale = 1000},
                                        {.name = "reverse levels", .settings = {}, .scale = -1}};
   for (const Family& family : families()) {
+    if (count > 2 && family.name != words[2]) {
+      continue;
+    }
     std::vector<int> within(changes.size());
     std::vector<double> worst(changes.size());
     for (int sample = 0; sample < samples; ++sample) {

@@ -188,6 +188,48 @@ inline Design five_variable_design(bool is_linear, Dice& dice) {
   return design;
 }
 
+/// Limited confounding beside covariates that act nonlinearly. With normal noise the sharp bounds
+/// have a closed form (Dorn and Guo 2023), and the true effect is put at the lower one.
+inline Design limited_confounding_design(Dice& dice) {
+  const double effect = between(dice, -1, 1);
+  const double noise = between(dice, 0.3, 1);
+  const double pull = between(dice, -1, 1);
+  constexpr double factor = 2;
+  constexpr double density_at_two_thirds = 0.363600;  // the normal's, at that quantile
+  Design design;
+  design.graph = "{C D} -> {X Y}; X -> Y; X <-> Y";
+  design.names = {"C", "D", "X", "Y"};
+  design.assumptions = {"confounding(X, 2)"};
+  design.draw = [=](Dice& own) {
+    const double c = own.normal();
+    const double d = own.coin(0.4);
+    const double x = own.coin(logistic((pull * c) + d - 0.5));
+    return Row{c, d, x, (effect * x) + std::sin(c) + (c * d) + (noise * own.normal())};
+  };
+  const double reach = noise * (factor - (1 / factor)) * density_at_two_thirds;
+  design.sharp = {.low = effect - reach, .high = effect + reach};
+  design.truth = design.sharp.low;
+  return design;
+}
+
+/// Positive selection that only just holds: three doses are given at random, so the true effect is
+/// the upper bound.
+inline Design selection_design(Dice& dice) {
+  const double effect = between(dice, -0.2, 0.2);
+  Design design;
+  design.graph = "X -> Y; X <-> Y";
+  design.names = {"X", "Y"};
+  design.assumptions = {"range(Y, 0, 1)", "selection(X, positive)"};
+  design.draw = [=](Dice& own) {
+    const double x = std::floor(3 * own.uniform());
+    return Row{x, 0.5 + (effect * (x - 1)) + between(own, -0.3, 0.3)};
+  };
+  design.to = 2;
+  design.truth = 2 * effect;
+  design.sharp = {.low = (2 * (effect - 1)) / 3, .high = design.truth};
+  return design;
+}
+
 struct Family {
   std::string name;
   std::function<Design(Dice&)> make;
@@ -204,6 +246,8 @@ inline std::vector<Family> families() {
       {"five-variable", [](Dice& dice) { return five_variable_design(false, dice); }},
       {"continuous-instrument", threshold({.continuous_instrument = true, .truth_at_bound = true})},
       {"30-covariates", threshold({.covariates = 30, .truth_at_bound = true})},
+      {"limited-confounding", limited_confounding_design},
+      {"selection", selection_design},
   };
 }
 

@@ -6,18 +6,6 @@
 namespace acebound::testing {
 namespace {
 
-Effect effect_of(const Design& design, const NamedColumns& table, Settings settings = {}) {
-  const Answer answer = ask(design.problem(table, settings), design.query());
-  EXPECT_EQ(answer.status, Status::ok);
-  EXPECT_EQ(answer.method, Method::adversarial);
-  return answer.effects.at(0);
-}
-
-void expect_near(const Interval& found, const Interval& wanted, double tolerance) {
-  EXPECT_NEAR(found.low, wanted.low, tolerance);
-  EXPECT_NEAR(found.high, wanted.high, tolerance);
-}
-
 TEST(Search, LinearInstrumentMeetsAtTheCovarianceRatio) {
   const Design design = linear_instrument();
   const NamedColumns table = design.columns(3000, 1);
@@ -180,14 +168,61 @@ TEST(Search, TheSameValueTwiceHasNoEffect) {
   expect_near(effect_of(design, design.columns(300, 1)).confidence, {.low = 0, .high = 0}, 0);
 }
 
-TEST(Search, RefusesAnAssumptionThatItCannotHonourByName) {
-  Design design = family({});
-  design.assumptions.emplace_back("selection(X, positive)");
+TEST(Search, ATinyNetworkIsUnconvergedAndWide) {
+  for (const Design& design : {family({.continuous_instrument = true}), five_variables(false)}) {
+    const Answer answer =
+        ask(design.problem(design.columns(1500, 1), {.network_size = 0.01}), design.query());
+    EXPECT_EQ(answer.status, Status::unconverged);
+    EXPECT_LT(answer.effects.at(0).bounds.low, design.sharp.low - 0.1);
+    EXPECT_GT(answer.effects.at(0).bounds.high, design.sharp.high + 0.1);
+  }
+}
+
+TEST(Search, ACurveAgreesWithItsValuesAskedAlone) {
+  Design design = dose();
+  const NamedColumns table = design.columns(1500, 1);
+  Query query = design.query();
+  query.to = {1, -0.5, 0, -1, 0.25, 0.5, 1.25};
+  const Answer curve = ask(design.problem(table), query);
+  for (const std::size_t index : {1, 6}) {
+    design.to = query.to[index];
+    expect_near(curve.effects.at(index).bounds, effect_of(design, table).bounds, 0.01);
+  }
+}
+
+TEST(Search, ReversingAnInstrumentMovesNoBound) {
+  const Design design = family({.continuous_instrument = true});
+  NamedColumns table = design.columns(1000, 1);
+  const Interval before = effect_of(design, table).bounds;
+  std::ranges::transform(table[0].second, table[0].second.begin(), std::negate());
+  expect_near(effect_of(design, table).bounds, before, 1e-6);
+}
+
+TEST(Search, ReadsASampleOfManyRowsAndKeepsARareTreatment) {
+  Design design;
+  design.graph = "X -> Y";
+  design.names = {"X", "Y"};
+  design.draw = [](Dice& dice) {
+    const double x = dice.coin(0.001);
+    return Row{x, x + dice.uniform()};
+  };
+  const NamedColumns table = design.columns(260000, 1);
+  const std::vector<double>& x = column(table, "X");
+  const Answer answer = ask(design.problem(table), design.query());
+  EXPECT_NEAR(answer.effects.at(0).bounds.low, covariance(x, column(table, "Y")) / covariance(x, x),
+              1e-3);
+  EXPECT_NE(answer.notes.at(0).find("stratified sample"), std::string::npos);
+}
+
+TEST(Search, RefusesTheComplierEffectByName) {
+  const Design design = family({});
+  Query query = design.query();
+  query.kind = QueryKind::late;
   try {
-    ask(design.problem(design.columns(300, 1)), design.query());
+    ask(design.problem(design.columns(300, 1)), query);
     FAIL();
   } catch (const Error& error) {
-    EXPECT_NE(std::string(error.what()).find("selection(X, positive)"), std::string::npos);
+    EXPECT_NE(std::string(error.what()).find("'late'"), std::string::npos);
   }
 }
 

@@ -27,7 +27,7 @@ void expect_true_gradient(const testing::Design& design, int equations) {
   const Eigen::VectorXd shares = Eigen::VectorXd::NullaryExpr(units.first.back(), noise);
   const Eigen::MatrixXd law_shares =
       Eigen::MatrixXd::NullaryExpr(units.laws.rows(), units.laws.cols(), noise);
-  const Gradient gradient = pull_back(Side::upper, shares, law_shares);
+  const Gradient gradient = pull_back(shares * objective.prices(Side::upper), law_shares);
 
   ASSERT_EQ(std::ssize(gradient), equations);
   for (std::size_t index = 0; index < gradient.size(); ++index) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <gtest/gtest.h>
+
 #include "plan/fit.h"
 #include "support/designs.h"
 
@@ -8,6 +10,18 @@ namespace acebound::testing {
 inline Answer ask(const Problem& problem, const Query& query, int threads = 2) {
   Control control(threads);
   return Fit(problem, control).answer(query, control);
+}
+
+inline Effect effect_of(const Design& design, const NamedColumns& table, Settings settings = {}) {
+  const Answer answer = ask(design.problem(table, settings), design.query());
+  EXPECT_EQ(answer.status, Status::ok);
+  EXPECT_EQ(answer.method, Method::adversarial);
+  return answer.effects.at(0);
+}
+
+inline void expect_near(const Interval& found, const Interval& wanted, double tolerance) {
+  EXPECT_NEAR(found.low, wanted.low, tolerance);
+  EXPECT_NEAR(found.high, wanted.high, tolerance);
 }
 
 inline Design family(const Threshold& shape, std::uint64_t seed = 1) {

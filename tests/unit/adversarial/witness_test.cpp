@@ -145,6 +145,14 @@ TEST(Witness, OfAContinuousInstrumentIsBlindToIt) {
   for_each_witness(family({.continuous_instrument = true}), expect_blind_to_instrument);
 }
 
+TEST(Witness, UnderPositiveSelectionHasRisingMeans) {
+  Dice dice(1);
+  for_each_witness(selection_design(dice), [](const Drawn& drawn) {
+    EXPECT_GT(covariance(column(drawn.rows, "X"), drawn.from), -2e-3);
+    EXPECT_GT(covariance(column(drawn.rows, "X"), drawn.to), -2e-3);
+  });
+}
+
 TEST(Witness, OfADoseObeysItsRangeSlopeAndSign) {
   const Design design = dose();
   for_each_witness(design, [&](const Drawn& drawn) {

@@ -7,6 +7,7 @@
 
 #include "exact/exact.h"
 #include "support/error.h"
+#include "support/population_truths.h"
 #include "unit/exact/brute_force.h"
 
 namespace acebound::testing {
@@ -50,42 +51,6 @@ struct Trial {
     }
     assume(kind, parent, child, 1);
     law = model.law();
-  }
-
-  /// Whether each treatment level's mean outcome moves with the variable in this direction.
-  [[nodiscard]] bool is_ordered(int variable, double sign) const {
-    for (int to = 0; to < model.sizes[model.treatment]; ++to) {
-      std::vector<std::array<double, 2>> sums(model.sizes[variable]);
-      for (const Unit& unit : model.units) {
-        auto& [total, weight] = sums[model.run(unit)[variable]];
-        total += unit.weight * model.outcome_under(unit, to);
-        weight += unit.weight;
-      }
-      if (std::ranges::any_of(sums, [](const auto& sum) { return sum[1] == 0; }) ||
-          !std::ranges::is_sorted(sums, {},
-                                  [&](const auto& sum) { return sign * sum[0] / sum[1]; })) {
-        return false;
-      }
-    }
-    return true;
-  }
-
-  /// The most that the hidden causes change the odds of a binary variable.
-  [[nodiscard]] double true_confounding(int variable) const {
-    std::map<std::pair<int, int>, std::array<double, 2>> counts;
-    for (const Unit& unit : model.units) {
-      const Levels levels = model.run(unit);
-      for (const int hidden : {-1, unit.hidden}) {
-        counts[{model.setting(variable, levels), hidden}][levels[variable]] += unit.weight;
-      }
-    }
-    double factor = 1;
-    for (const auto& [place, own] : counts) {
-      const auto& all = counts.at({place.first, -1});
-      const double ratio = own[1] * all[0] / (own[0] * all[1]);
-      factor = std::max({factor, ratio, 1 / ratio});
-    }
-    return factor;
   }
 };
 
@@ -312,7 +277,7 @@ TEST(RandomModels, MonotoneSelectionNeverWidens) {
     const double sign = maker.below(2) == 0 ? 1 : -1;
     trial.query.kind = static_cast<QueryKind>(maker.below(4));
     trial.assume(AssumptionKind::selection, -1, trial.model.treatment, sign);
-    return trial.is_ordered(trial.model.treatment, sign);
+    return is_ordered(trial.model, trial.model.treatment, sign);
   });
   EXPECT_GE(tally.compared, 10);
   EXPECT_GE(tally.narrowed, 10);
@@ -325,7 +290,7 @@ TEST(RandomModels, AMonotoneInstrumentNeverWidens) {
     }
     const int instrument = pick_covariate(trial.model, maker);
     trial.assume(AssumptionKind::monotone_instrument, -1, instrument, 1);
-    return instrument >= 0 && trial.is_ordered(instrument, 1);
+    return instrument >= 0 && is_ordered(trial.model, instrument, 1);
   });
   EXPECT_GE(tally.compared, 10);
   EXPECT_GE(tally.narrowed, 5);
@@ -340,7 +305,7 @@ TEST(RandomModels, LimitedConfoundingNeverWidens) {
         (maker.below(3) == 0 && !limit_some_edge(trial, maker))) {
       return false;
     }
-    const double factor = trial.true_confounding(trial.model.treatment);
+    const double factor = true_confounding(trial.model, trial.model.treatment);
     trial.assume(AssumptionKind::confounding, -1, trial.model.treatment, factor);
     return std::isfinite(factor);
   });
@@ -356,7 +321,7 @@ TEST(RandomModels, LimitedConfoundingHoldsWithAConfoundedInstrumentOrOnAMediator
     if (trial.model.sizes[limited] != 2 || partners.size() == 1) {
       return false;
     }
-    const double factor = trial.true_confounding(limited);
+    const double factor = true_confounding(trial.model, limited);
     trial.assume(AssumptionKind::confounding, -1, limited, factor);
     return std::isfinite(factor);
   });
@@ -384,11 +349,11 @@ TEST(RandomModels, AssumptionsAndQueriesCombine) {
     }
     trial.query.kind = static_cast<QueryKind>(maker.below(5));
     trial.query.instrument = 0;
-    if (trial.is_ordered(1, 1)) {
+    if (is_ordered(trial.model, 1, 1)) {
       trial.assume(AssumptionKind::selection, -1, 1, 1);
     }
-    if (model.sizes[1] == 2 && std::isfinite(trial.true_confounding(1))) {
-      trial.assume(AssumptionKind::confounding, -1, 1, trial.true_confounding(1));
+    if (model.sizes[1] == 2 && std::isfinite(true_confounding(trial.model, 1))) {
+      trial.assume(AssumptionKind::confounding, -1, 1, true_confounding(trial.model, 1));
     }
     return true;
   });

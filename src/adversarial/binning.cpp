@@ -1,0 +1,176 @@
+#include "adversarial/binning.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <random>
+#include <utility>
+
+#include "support/random.h"
+
+namespace acebound::adversarial {
+namespace {
+
+constexpr double max_bins = 256;
+constexpr std::size_t max_binned_covariates = 4;
+constexpr double max_covariate_cells = 2000;
+
+/// Splits rows by everything discrete that the generator or the critic reads.
+Groups discrete_cells(const Generator& generator, const Critic& critic, VariableSet variables) {
+  const Problem& problem = generator.model().problem();
+  const Objective& objective = generator.objective();
+  const bool reads_dose =
+      contains(variables, problem.treatment) && !problem.variable(problem.treatment).is_discrete();
+  std::erase_if(variables, [&](int index) { return !problem.variable(index).is_discrete(); });
+  Groups groups(problem.sample->rows());
+  groups.refine(*problem.sample, variables);
+  for (const Comparison* comparison : critic.comparisons()) {
+    groups.refine(comparison->strata.count,
+                  [&](std::size_t row) { return comparison->strata.of_row[row]; });
+    groups.refine(comparison->levels + 1,
+                  [&](std::size_t row) { return comparison->level[row] + 1; });
+  }
+  critic.products().refine(groups);
+  if (!objective.emphasis.empty()) {
+    groups.refine(2, [&](std::size_t row) { return objective.emphasis[row] > 0 ? 1 : 0; });
+  }
+  if (reads_dose) {
+    const std::vector<double>& taken = problem.variable(problem.treatment).values;
+    groups.refine(3, [&](std::size_t row) {
+      return taken[row] == objective.to ? 1 : 2 * static_cast<int>(taken[row] == objective.from);
+    });
+  }
+  return groups;
+}
+
+/// Each row's distance from the guide for its own treatment; empty if no site has a guide.
+std::vector<double> own_residuals(const Generator& generator) {
+  const Problem& problem = generator.model().problem();
+  const std::vector<double>& taken = problem.variable(problem.treatment).values;
+  std::vector<double> residuals;
+  for (const Site& site : generator.sites()) {
+    for (std::size_t row = 0; site.guide != nullptr && row < taken.size(); ++row) {
+      residuals.resize(taken.size());
+      if (taken[row] == site.treatment) {
+        residuals[row] = problem.variable(site.variable).values[row] - site.guide->centres[row];
+      }
+    }
+  }
+  return residuals;
+}
+
+}  // namespace
+
+Binning::Binning(const Generator& generator, const Critic& critic) : generator_(&generator) {
+  const Model& model = generator.model();
+  const Problem& problem = model.problem();
+  // Many covariates cannot be binned; each anchor's own values then stand for its group's.
+  const bool skips_covariates = model.covariates().size() > max_binned_covariates &&
+                                setting_count(problem, model.covariates()) > max_covariate_cells;
+  const VariableSet read =
+      unite(model.anchored(), skips_covariates ? VariableSet() : model.covariates());
+  cells_ = discrete_cells(generator, critic, read);
+  std::vector<double> residuals = own_residuals(generator);
+  for (const int index : read) {
+    // Beside a residual, the value matters only near the ends of its range.
+    if (!problem.variable(index).is_discrete() && (residuals.empty() || index != problem.outcome)) {
+      columns_.push_back(oriented(problem.variable(index).values));
+    }
+  }
+  if (!residuals.empty()) {
+    columns_.push_back(oriented(std::move(residuals)));
+  }
+  for (const Comparison* comparison : critic.comparisons()) {
+    if (comparison->propensity.size() > 0) {
+      std::vector<double>& own = columns_.emplace_back();
+      for (const int level : comparison->level) {
+        own.push_back(level < 0 ? 1 : comparison->propensity(std::ssize(own), level));
+      }
+    }
+  }
+  is_table_ = columns_.empty() && !skips_covariates;
+}
+
+Anchors Binning::exact(std::span<const double> weights) const {
+  if (is_table_) {
+    return choose_anchors(cells_, weights, {});
+  }
+  Groups apart(weights.size());
+  std::iota(apart.of_row.begin(), apart.of_row.end(), 0);
+  apart.count = static_cast<int>(weights.size());
+  return choose_anchors(apart, weights, {});
+}
+
+Groups Binning::bins(double count, double least_in_cell, const Anchors* coarser) const {
+  Groups groups = cells_;
+  if (coarser != nullptr) {
+    groups.of_row = coarser->of_row;
+    groups.count = static_cast<int>(coarser->rows.size());
+  }
+  const double share = 1 / std::max(static_cast<double>(columns_.size()), 1.0);
+  const int bins = static_cast<int>(std::clamp(
+      std::round(std::pow(std::max(count / cells_.count, least_in_cell), share)), 2.0, max_bins));
+  for (const std::vector<double>& column : columns_) {
+    const std::vector<double> edges =
+        Spread(column, generator_->model().sample().weights, 4096).knots(bins + 1);
+    groups.refine(bins + 1, [&](std::size_t row) {
+      return std::isnan(column[row]) ? bins : mix_between(edges, column[row]).left;
+    });
+  }
+  return groups;
+}
+
+Anchors Binning::central(double count, double least_in_cell) const {
+  return choose_anchors(bins(count, least_in_cell, nullptr), generator_->model().sample().weights,
+                        {columns_.begin(), columns_.end()});
+}
+
+RowSample sample_rows(const Groups& bins, std::span<const double> weights, double count,
+                      double least) {
+  std::vector<std::vector<int>> members(bins.count);
+  for (int row = 0; row < std::ssize(weights); ++row) {
+    members[bins.of_row[row]].push_back(row);
+  }
+  const auto total = [&](std::span<const int> rows) { return as_vector(weights)(rows).sum(); };
+  std::mt19937_64 random(
+      fold_seed);  // NOLINT(bugprone-random-generator-seed,cert-msc*): as the folds
+  RowSample sample;
+  sample.anchors.of_row.resize(weights.size());
+  for (int bin = 0; bin < bins.count; ++bin) {
+    const std::span<const int> rows = members[bin];
+    const auto slices =
+        std::min(static_cast<std::size_t>(std::lround(std::max({count * total(rows), least, 1.0}))),
+                 rows.size());
+    for (std::size_t index = 0; index < slices; ++index) {
+      const std::size_t start = index * rows.size() / slices;
+      const auto slice = rows.subspan(start, ((index + 1) * rows.size() / slices) - start);
+      const double mass = total(slice);
+      double left = uniform_draw(random) * mass;
+      const auto pick = std::find_if(slice.begin(), slice.end() - 1,
+                                     [&](int row) { return (left -= weights[row]) < 0; });
+      for (const int row : slice) {
+        sample.anchors.of_row[row] = static_cast<int>(sample.anchors.rows.size());
+      }
+      sample.anchors.rows.push_back(*pick);
+      sample.bins.push_back(bin);
+      sample.exposures.push_back((mass * mass) - as_vector(weights)(slice).squaredNorm());
+    }
+  }
+  return sample;
+}
+
+double RowSample::added_variance(const Eigen::Ref<const Eigen::VectorXd>& scores) const {
+  double variance = 0;
+  for (std::size_t anchor = 0; anchor < bins.size(); ++anchor) {
+    const std::size_t neighbour =
+        anchor > 0 && bins[anchor - 1] == bins[anchor] ? anchor - 1 : anchor + 1;
+    if (neighbour < bins.size() && bins[neighbour] == bins[anchor]) {
+      const double step =
+          scores[static_cast<Eigen::Index>(anchor)] - scores[static_cast<Eigen::Index>(neighbour)];
+      variance += std::max(exposures[anchor], 0.0) * step * step / 2;
+    }
+  }
+  return variance;
+}
+
+}  // namespace acebound::adversarial
