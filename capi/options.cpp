@@ -105,6 +105,19 @@ acebound_status acebound_options_set_max_steps(acebound_options* options, int32_
   });
 }
 
+acebound_status acebound_options_set_network_size(acebound_options* options, double factor) {
+  return guarded([&] {
+    check(factor >= 0.001 && factor <= 8, "the network size must be from 0.001 to 8");
+    contents(options).settings.network_size = factor;
+  });
+}
+
+acebound_status acebound_options_set_device(acebound_options* options, acebound_device device) {
+  return guarded([&] {
+    contents(options).settings.device = decode(device, {Device::cpu, Device::cuda}, "device");
+  });
+}
+
 acebound_status acebound_options_set_time_limit(acebound_options* options, double seconds) {
   return guarded([&] {
     check(std::isfinite(seconds) && seconds >= 0,

@@ -277,6 +277,15 @@ enum acebound_noise_code {
   ACEBOUND_NOISE_COMPONENT = 1 /**< One for each c-component: valid, but it can be wider. */
 };
 
+/** Where the search's networks run: one of #acebound_device_code. */
+typedef int32_t acebound_device;
+
+/** The values of #acebound_device. */
+enum acebound_device_code {
+  ACEBOUND_DEVICE_CPU = 0, /**< The processor. */
+  ACEBOUND_DEVICE_CUDA = 1 /**< A GPU, through a LibTorch that was built with CUDA. */
+};
+
 /** Makes options with every default.
  *  @param[out] out The caller's new options.
  *  @retval ACEBOUND_ERROR_ARGUMENT `out` is NULL. */
@@ -366,8 +375,8 @@ acebound_status acebound_options_set_seed(acebound_options* options, uint64_t se
 /** Limits the threads of the fit and its queries; results do not depend on it. Default: 0. Set 1
  *  where the host already runs a fit on each processor.
  *  @param options The options to change.
- *  @param threads From 1 to 1024, or 0 for as many as the process's CPU affinity allows (and for
- *         one in a process forked after the library was loaded).
+ *  @param threads From 1 to 1024, or 0 for as many as the process's CPU affinity, its control
+ *         groups' quota and OMP_NUM_THREADS allow (and for one in a forked process).
  *  @retval ACEBOUND_ERROR_ARGUMENT The number is out of range. */
 acebound_status acebound_options_set_threads(acebound_options* options, int32_t threads);
 
@@ -376,6 +385,22 @@ acebound_status acebound_options_set_threads(acebound_options* options, int32_t 
  *  @param steps At least 1.
  *  @retval ACEBOUND_ERROR_ARGUMENT The number is out of range. */
 acebound_status acebound_options_set_max_steps(acebound_options* options, int32_t steps);
+
+/** Multiplies the size that the search's networks, grids and critics may have. Default: 1. Double
+ * it to check that the bounds do not rest on the size; too small a size gives an unconverged
+ * result.
+ *  @param options The options to change.
+ *  @param factor From 0.001 to 8.
+ *  @retval ACEBOUND_ERROR_ARGUMENT The number is out of range. */
+acebound_status acebound_options_set_network_size(acebound_options* options, double factor);
+
+/** Chooses where the search's networks run. Default: #ACEBOUND_DEVICE_CPU. Where CUDA is chosen and
+ *  absent, acebound_fit_new() fails with #ACEBOUND_ERROR_UNSUPPORTED. The CUDA path has never been
+ *  run on a GPU.
+ *  @param options The options to change.
+ *  @param device The device.
+ *  @retval ACEBOUND_ERROR_ARGUMENT The device is unknown. */
+acebound_status acebound_options_set_device(acebound_options* options, acebound_device device);
 
 /** Limits the time that exact bounds spend on closing the gap between a proved bound and the best
  *  model found. Default: 10. Raise it where a result reports a gap.

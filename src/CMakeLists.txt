@@ -21,3 +21,11 @@ target_compile_options(acebound_core PUBLIC -ffp-contract=off -fno-trapping-math
 target_link_libraries(acebound_core PUBLIC Eigen3::Eigen Threads::Threads
   nlohmann_json::nlohmann_json PkgConfig::Clp ${TORCH_CPU_LIBRARY} ${TORCH_C10_LIBRARY}
   ${OpenMP_CXX_LIBRARIES})
+
+# CUDA registers itself when its library is loaded, so nothing here names a symbol of it.
+cmake_path(GET TORCH_CPU_LIBRARY PARENT_PATH torch_folder)
+find_library(TORCH_CUDA_LIBRARY torch_cuda PATHS ${torch_folder} NO_DEFAULT_PATH)
+if(TORCH_CUDA_LIBRARY)
+  target_link_libraries(acebound_core PUBLIC
+    "-Wl,--push-state,--no-as-needed,${TORCH_CUDA_LIBRARY},--pop-state")
+endif()

@@ -163,6 +163,11 @@ void declare_computation(Flags flags, acebound_options* options) {
                options, acebound_options_set_threads);
   flags.number("--max-steps", "N", "The most steps of one search (default: 400)", options,
                acebound_options_set_max_steps);
+  flags.number("--network-size", "FACTOR", "Scales the search's networks and grids (default: 1)",
+               options, acebound_options_set_network_size);
+  flags.choice("--device", {{"cpu", ACEBOUND_DEVICE_CPU}, {"cuda", ACEBOUND_DEVICE_CUDA}},
+               "Where the search's networks run (default: cpu)", options,
+               acebound_options_set_device);
   flags.number("--time-limit", "SECONDS", "For closing an exact bound's gap (default: 10)", options,
                acebound_options_set_time_limit);
 }

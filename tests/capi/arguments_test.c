@@ -43,8 +43,8 @@ TEST(option_calls_refuse_null_and_values_out_of_range) {
     assert_refuses_null(texts[index](options, NULL));
   }
   acebound_status (*const numbers[])(acebound_options*, int32_t) = {
-      acebound_options_set_missing, acebound_options_set_method, acebound_options_set_noise,
-      acebound_options_set_threads, acebound_options_set_max_steps};
+      acebound_options_set_missing, acebound_options_set_method,    acebound_options_set_noise,
+      acebound_options_set_threads, acebound_options_set_max_steps, acebound_options_set_device};
   for (size_t index = 0; index < LENGTH(numbers); ++index) {
     assert_refuses_null(numbers[index](NULL, 1));
     assert_fails(numbers[index](options, -1), ARGUMENT, "");
@@ -52,6 +52,9 @@ TEST(option_calls_refuse_null_and_values_out_of_range) {
   assert_fails(acebound_options_set_method(options, 2), ARGUMENT, "2 is not a known method");
   assert_fails(acebound_options_set_threads(options, INT32_MAX), ARGUMENT, "1024");
   assert_fails(acebound_options_set_max_steps(options, 0), ARGUMENT, "at least 1");
+  assert_fails(acebound_options_set_device(options, 2), ARGUMENT, "2 is not a known device");
+  assert_fails(acebound_options_set_network_size(options, NAN), ARGUMENT, "network size");
+  assert_fails(acebound_options_set_network_size(options, 0), ARGUMENT, "from 0.001 to 8");
   assert_fails(acebound_options_set_time_limit(options, NAN), ARGUMENT, "time limit");
   assert_fails(acebound_options_set_type(options, "x", 4), ARGUMENT, "type");
   assert_fails(acebound_options_add_assumption(options, "rnage(y, 0, 1)"), ASSUMPTION, "rnage");

@@ -53,7 +53,9 @@ claim "dropping" gives 0 'is 0.7.*missing completely at random' "${survey[@]}"
 claim "weights" gives 0 'is 0.85' "${survey[@]}" --weights w --cluster id
 claim "a subgroup" gives 0 'is 0.4' "${survey[@]}" --where 'c == 0'
 claim "the search" gives 0 '"method": "adversarial".*"uncorrected".*"misfit"' "${bow[@]}" \
-  --method adversarial --noise component --seed 7 --threads 2 --time-limit 1 --json
+  --method adversarial --noise component --seed 7 --threads 2 --time-limit 1 --network-size 2 \
+  --device cpu --json
+CUDA_VISIBLE_DEVICES='' claim "no GPU" gives 1 CUDA "${bow[@]}" --device cuda
 claim "falsified" gives 3 '"status": "falsified"' clash.csv "${instrument[@]}" --json
 claim "unconverged" gives 4 '"status": "unconverged"' trial.csv "${instrument[@]}" \
   --method adversarial --max-steps 1 --json

@@ -17,6 +17,8 @@ struct Options
     threads::Optional{Integer}
     max_steps::Optional{Integer}
     time_limit::Optional{Real}
+    network_size::Optional{Real}
+    device::Optional{Name}
 end
 
 "A level as the library spells it."
@@ -51,6 +53,8 @@ function Handle(options::Options)::Handle{:options}
     @checked options_set_threads(handle::Opaque, thread_limit(options.threads)::Int32)
     @set max_steps Int32 whole(:max_steps, max_steps, Int32)
     @set time_limit Float64 time_limit
+    @set network_size Float64 network_size
+    @set device Int32 choice(:device, device, (:cpu, :cuda))
     for text in strings(something(options.assume, ()))
         @checked options_add_assumption(handle::Opaque, text::Cstring)
     end

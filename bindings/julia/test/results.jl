@@ -86,9 +86,15 @@ end
     for (name, value) in (
         :query => :acee, :level => 95, :missing => :omit, :types => (x=:real,), :seed => -1,
         :threads => 10^10, :threads => "two", :to => [], :over => 1:3, :asume => "linear",
+        :device => :gpu, :network_size => "big",
     )
         @test_throws ACEBound.InvalidArgument on_bow(PEOPLE; name => value)
         @test_throws string(name) on_bow(PEOPLE; name => value)
+    end
+    @test_throws "network size" on_bow(PEOPLE; network_size=9)
+    @test ends(on_bow(PEOPLE; network_size=2, device=:cpu)) ≈ MANSKI
+    withenv("CUDA_VISIBLE_DEVICES" => "") do
+        @test_throws ACEBound.UnsupportedError on_bow(PEOPLE; device=:cuda)
     end
     @test_throws ACEBound.GraphError acebound(PEOPLE, "x -> y -> x")
     @test_throws ACEBound.AssumptionError on_bow(PEOPLE; assume="rnage(y, 0, 1)")

@@ -62,15 +62,49 @@ solve_on_workers <- function(problems, shared) {
   problems <- lapply(problems, portable)
   size <- max(1, ceiling(length(problems) / (4 * future::nbrOfWorkers())))
   chunks <- unname(split(problems, ceiling(seq_along(problems) / size)))
-  results <- lapply(lapply(chunks, submit, shared), collect)
+  jobs <- lapply(chunks, submit, shared)
+  results <- lapply(jobs, collect)
+  failed <- vapply(results, inherits, NA, "error")
+  # A cluster that cannot replace a dead worker refuses all further work.
+  has_lost_worker <- inherits(future::plan(), "cluster") &&
+    any(failed & !vapply(jobs, inherits, NA, "error"))
+  stand_in <- new.env()
+  on.exit(dismiss(stand_in))
   # A worker that dies takes its chunk along, so each problem of it gets a second try alone.
-  for (i in which(vapply(results, inherits, NA, "error"))) {
+  for (i in which(failed)) {
     results[[i]] <- lapply(chunks[[i]], function(problem) {
-      result <- collect(submit(list(problem), shared))
+      job <- submit(list(problem), shared)
+      is_refused <- has_lost_worker && inherits(job, "error")
+      result <- if (is_refused) solve_on_stand_in(stand_in, list(problem), shared) else collect(job)
       if (inherits(result, "error")) result else result[[1]]
     })
   }
   do.call(c, c(list(list()), results))
+}
+
+# A temporary worker on this machine: what killed the others could kill this process too.
+solve_on_stand_in <- function(stand_in, chunk, shared) {
+  tryCatch(
+    {
+      if (is.null(stand_in$cluster)) {
+        stand_in$cluster <- parallel::makeCluster(1)
+        parallel::clusterCall(stand_in$cluster, eval, call(".libPaths", .libPaths()))
+      }
+      parallel::clusterCall(stand_in$cluster, solve_each, chunk, shared)[[1]]
+    },
+    error = function(error) {
+      dismiss(stand_in)
+      simpleError(paste("The worker for this problem was lost:", conditionMessage(error)))
+    }
+  )
+}
+
+dismiss <- function(stand_in) {
+  cluster <- stand_in$cluster
+  if (!is.null(cluster)) {
+    tryCatch(parallel::stopCluster(cluster), error = function(error) close(cluster[[1]]$con))
+  }
+  stand_in$cluster <- NULL
 }
 
 # A formula would take every variable of its environment to the worker.

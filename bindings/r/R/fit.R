@@ -3,14 +3,14 @@ fit_function <- function(lasting) {
   function(data, graph, treatment = NULL, outcome = NULL, assume = NULL, counts = NULL,
            weights = NULL, cluster = NULL, missing = NULL, types = NULL, outcome_level = NULL,
            method = NULL, noise = NULL, seed = NULL, threads = NULL, max_steps = NULL,
-           time_limit = NULL, progress = interactive()) {
+           time_limit = NULL, network_size = NULL, device = NULL, progress = interactive()) {
     graph <- as_graph(graph, treatment)
     settings <- list(
       treatment = treatment %||% graph$treatment, outcome = outcome %||% graph$outcome,
       assume = unlist(assume), counts = counts, weights = weights, cluster = cluster,
       missing = missing, types = unlist(types), method = method, noise = noise,
       seed = seed %||% draw_seeds(1), threads = threads, max_steps = max_steps,
-      time_limit = time_limit
+      time_limit = time_limit, network_size = network_size, device = device
     )
     fit <- with_columns(list(graph = graph, settings = settings), data, lasting)
     graph <- .Call(c_new_graph, graph)

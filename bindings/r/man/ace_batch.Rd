@@ -22,7 +22,9 @@ ace_batch(problems, ...)
 }
 \details{
 Unless \code{seed} is given, each problem gets its own from R's generator before the work starts.
-On several workers, \code{threads} defaults to 1. Each worker needs this package installed. One
+On several workers, \code{threads} defaults to 1. Each worker needs this package installed. If a
+worker dies and its cluster cannot replace it, a temporary worker on this machine takes the problems
+that are left. One
 warning counts the problems that did not end with the status \code{"ok"}.
 }
 \value{

@@ -12,7 +12,7 @@ ace_fit(data, graph, treatment = NULL, outcome = NULL, assume = NULL,
   counts = NULL, weights = NULL, cluster = NULL, missing = NULL,
   types = NULL, outcome_level = NULL, method = NULL, noise = NULL,
   seed = NULL, threads = NULL, max_steps = NULL, time_limit = NULL,
-  progress = interactive())
+  network_size = NULL, device = NULL, progress = interactive())
 }
 \arguments{
 \item{data}{A data frame, a named list of columns, a matrix with column names, a contingency table
@@ -38,6 +38,10 @@ ace_fit(data, graph, treatment = NULL, outcome = NULL, assume = NULL,
   \code{mc.cores} is 1.}
 \item{max_steps}{A limit on the steps of one search. Raise it after an unconverged result.}
 \item{time_limit}{The seconds that exact bounds may spend on closing a gap to the best model found.}
+\item{network_size}{Multiplies the size that the search's networks, grids and critics may have, from
+  0.001 to 8. Double it to check that the bounds do not rest on the size.}
+\item{device}{Where the search's networks run: \code{"cpu"} (the default), or \code{"cuda"}, which
+  needs a LibTorch that was built with it and has never been run on a GPU.}
 \item{progress}{As in \code{\link{acebound}}.}
 }
 \details{

@@ -70,6 +70,7 @@ static void set_codes(acebound_options* options, SEXP settings) {
   } setters[] = {{"missing", acebound_options_set_missing, {"bound", "drop"}},
                  {"method", acebound_options_set_method, {"auto", "adversarial"}},
                  {"noise", acebound_options_set_noise, {"cause", "component"}},
+                 {"device", acebound_options_set_device, {"cpu", "cuda"}},
                  {"threads", acebound_options_set_threads, {NULL}},
                  {"max_steps", acebound_options_set_max_steps, {NULL}}};
   for (size_t i = 0; i < COUNT(setters); ++i) {
@@ -80,6 +81,14 @@ static void set_codes(acebound_options* options, SEXP settings) {
                                         ? choice(one_text(value, name), name, setters[i].choices)
                                         : (int32_t)one_whole(value, name, INT32_MAX)));
     }
+  }
+}
+
+static void set_number(acebound_options* options, SEXP settings, const char* name,
+                       acebound_status (*set)(acebound_options*, double)) {
+  SEXP value = field(settings, name);
+  if (!Rf_isNull(value)) {
+    check(set(options, one_number(value, name)));
   }
 }
 
@@ -108,10 +117,8 @@ SEXP new_options(SEXP settings) {
   for (R_xlen_t i = 0; i < Rf_xlength(assume); ++i) {
     check(acebound_options_add_assumption(options, text_at(assume, i, "assume")));
   }
-  SEXP time_limit = field(settings, "time_limit");
-  if (!Rf_isNull(time_limit)) {
-    check(acebound_options_set_time_limit(options, one_number(time_limit, "time_limit")));
-  }
+  set_number(options, settings, "time_limit", acebound_options_set_time_limit);
+  set_number(options, settings, "network_size", acebound_options_set_network_size);
   const double seed = one_whole(field(settings, "seed"), "seed", largest_seed);
   check(acebound_options_set_seed(options, (uint64_t)seed));
   UNPROTECT(1);

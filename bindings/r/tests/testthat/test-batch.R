@@ -70,14 +70,31 @@ test_that("a fit makes the trip to a worker", {
   expect_identical(found, ace_bounds(fit))
 })
 
+die <- function(share) tools::pskill(Sys.getpid(), tools::SIGKILL)
+environment(die) <- baseenv()
+with_fatal <- rep(problems["other"], 12)
+with_fatal[[3]]$progress <- die
+
+expect_only_fatal_lost <- function(batch) {
+  rows <- as.data.frame(batch)
+  testthat::expect_identical(rows$status, replace(rep("ok", 12), 3, "error"))
+  testthat::expect_equal(rows$lower[-3], rep(-0.3, 11))
+}
+
 test_that("a worker that dies loses only its own problem", {
   skip_if_not_installed("future", "1.40.0") # the first to replace a dead worker
-  die <- function(share) tools::pskill(Sys.getpid(), tools::SIGKILL)
-  environment(die) <- baseenv()
-  many <- rep(problems["other"], 12)
-  many[[3]]$progress <- die
   for (strategy in c("multicore", "multisession")) {
-    batch <- suppressWarnings(on_plan(strategy, run_batch(many)))
-    expect_identical(as.data.frame(batch)$status, replace(rep("ok", 12), 3, "error"))
+    expect_only_fatal_lost(suppressWarnings(on_plan(strategy, run_batch(with_fatal))))
   }
+})
+
+test_that("a batch is finished although its cluster cannot replace a dead worker", {
+  skip_if_not_installed("future", "1.40.0")
+  cluster <- parallel::makeCluster(2)
+  before <- future::plan("cluster", workers = cluster)
+  on.exit({
+    future::plan(before)
+    for (node in cluster) try(close(node$con), silent = TRUE)
+  })
+  expect_only_fatal_lost(suppressWarnings(run_batch(with_fatal)))
 })

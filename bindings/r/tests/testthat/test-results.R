@@ -100,12 +100,19 @@ test_that("results and fits survive saveRDS, even once their file is gone", {
   }
 })
 
+test_that("the search's size and device reach the library", {
+  expect_equal(bow_ends(people, network_size = 2, device = "cpu"), manski)
+  expect_error(bow_ends(people, network_size = 9), "network size")
+  skip_if(file.exists("/dev/nvidiactl"), "there may be a GPU")
+  expect_error(bow_ends(people, device = "cuda"), "CUDA", class = "acebound_unsupported_error")
+})
+
 test_that("a bad argument is named in a classed error", {
   bad <- list(
     from = NA, from = 1:2, to = numeric(), to = list(1), query = "acee", where = 1, level = 95,
     level = "high", assume = 1, missing = "omit", types = "ordinal", types = c(x = "real"),
     method = NA, seed = -1, seed = 0.5, threads = 1e10, time_limit = NA, progress = "yes",
-    baselines = NA, ladder = 1, sensitivity = 2, over = 1:3
+    baselines = NA, ladder = 1, sensitivity = 2, over = 1:3, device = "gpu", network_size = "big"
   )
   for (i in seq_along(bad)) {
     expect_error(
