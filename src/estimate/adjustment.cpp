@@ -110,21 +110,55 @@ bool has_two_values(const Problem& problem) {
   return (values == seen.low || values == seen.high || values.isNaN()).all();
 }
 
+/// Residuals of five times the mean size in their own arm, which normal noise hardly ever gives.
+std::vector<std::pair<int, double>> outliers_of(const Problem& problem, const ByRow& fitted,
+                                                Control& control) {
+  constexpr double outlying = 5;
+  const Sample& sample = *problem.sample;
+  const Interval limits = finite_limits(problem);
+  const double unit = std::max(limits.width(), 1e-300);
+  const ByRow outcome = filled_outcome(problem, limits.low);
+  const Eigen::ArrayXf sizes = tabulated<float>(
+      sample.rows(), [&](Eigen::Index row) { return std::abs(outcome(row) - fitted(row)) / unit; },
+      control);
+  const Cells arms = problem.variable(problem.treatment).is_discrete()
+                         ? cells_of(sample, {problem.treatment})
+                         : Cells();
+  const Values typical =
+      arms.weighted_totals(sample, std::cref(sizes)) / arms.totals(view(sample.weights));
+  std::vector<std::pair<int, double>> found;
+  for (int row = 0; row < sizes.size(); ++row) {
+    if (sizes[row] > outlying * typical[arms.of(row)]) {
+      found.emplace_back(row, unit * sizes[row]);
+    }
+  }
+  return found;
+}
+
 }  // namespace
 
 Adjustment::Adjustment(const Problem& problem, const VariableSet& covariates, Control& control)
     : problem_(problem),
+      control_(control),
       exposures_(problem),
       propensity_(problem, covariates, control),
       with_treatment_(problem, unite(covariates, {problem.treatment}), control),
-      outcome_fits_(fit_outcome(problem, with_treatment_)) {}
+      outcome_fits_(fit_outcome(problem, with_treatment_)) {
+  if (!uses_cells() && !has_two_values(problem)) {
+    outliers_ = outliers_of(problem, with_treatment_.predictor(outcome_fits_.front()), control);
+  }
+}
 
 Adjustment::Weighting Adjustment::weigh(Flags group, const Chances& group_chance, const Arm& arm) {
   const Sample& sample = *problem_.sample;
   Exposure exposure = exposures_.at(arm.value);
   const Chances chance = propensity_(exposure.rows);
-  Lack lack = propensity_.lack(exposure.rows, chance,
-                               [&](Eigen::Index) { return exposure.least_propensity; });
+  Flags odd = Flags::Constant(group.size(), false);
+  for (const auto& outlier : outliers_) {
+    odd[outlier.first] = true;
+  }
+  Lack lack = propensity_.lack(
+      exposure.rows, chance, [&](Eigen::Index) { return exposure.least_propensity; }, odd);
   Values leverage = Values::Zero(group.size());
   // Rows less likely to be exposed than any that was have no residual to show their variance.
   double unmatched = 0;
@@ -144,9 +178,17 @@ Adjustment::Weighting Adjustment::weigh(Flags group, const Chances& group_chance
   }
   overlap_.record(share(sample, lack.open) / share(sample, rows_of(problem_, arm)),
                   lack.stray.any(), lack.smallest_propensity);
+  // An outlier in another arm may mark an island too small to find, where the fit is as wrong for
+  // this arm.
+  double misfit = 0;
+  for (const auto& [row, residual] : outliers_) {
+    if (group[row] && !exposure.rows[row] && !lack.holds(row)) {
+      misfit = std::hypot(misfit, sample.weights[row] * residual / std::sqrt(sample.counts[row]));
+    }
+  }
   const double unseen =
-      std::hypot(unseen_error(problem_, propensity_.regressor().cells(), leverage),
-                 unmatched > 0 ? std::sqrt(unmatched) * outcome_spread(problem_) : 0);
+      std::hypot(unseen_error(problem_, propensity_.regressor().cells(), std::cref(leverage)),
+                 unmatched > 0 ? std::sqrt(unmatched) * outcome_spread(problem_) : 0, misfit);
   return {.group = std::move(group),
           .exposed = std::move(exposure.rows),
           .lack = std::move(lack),
@@ -206,8 +248,8 @@ Bracket Adjustment::mean(const Arm& arm) {
                           .residual = [&](Eigen::Index row) { return outcome(row) - at_own(row); },
                           .worst = worst});
     const ByRow drift = [&](Eigen::Index row) { return at_own(row) - predicted[row]; };
-    estimate.unseen =
-        std::hypot(estimate.unseen, unchecked_bend(problem_, arm.value, weighting.leverage, drift));
+    estimate.unseen = std::hypot(
+        estimate.unseen, unchecked_bend(problem_, arm.value, std::cref(weighting.leverage), drift));
     return estimate;
   };
   const Interval limits = finite_limits(problem_);
@@ -227,7 +269,7 @@ Bracket Adjustment::mean(const Arm& arm) {
 }
 
 Estimate Adjustment::confounded_end(const Weighting& weighting, const Arm& arm, double factor,
-                                    double sign, const Values& fitted,
+                                    double sign, const Eigen::ArrayXf& fitted,
                                     const Eigen::ArrayXf& spreads) const {
   const Sample& sample = *problem_.sample;
   const Interval limits = finite_limits(problem_);
@@ -238,9 +280,10 @@ Estimate Adjustment::confounded_end(const Weighting& weighting, const Arm& arm, 
   const auto outcome = [&](Eigen::Index row) {
     return std::isnan(seen[row]) ? 1 : raised(seen[row]);
   };
+  const auto mean = [&](Eigen::Index row) { return sign > 0 ? fitted[row] : 1.0 - fitted[row]; };
   const Upward upward{
       .outcome = [&](Eigen::Index row) { return weighting.exposed[row] ? outcome(row) : absent; },
-      .fitted = [&](Eigen::Index row) { return raised(fitted[row]); },
+      .fitted = mean,
       .spreads = spreads};
   const double tail = 1 / (factor + 1);
   const ByRow cut = upper_quantiles(sample, propensity_.regressor(), upward, tail);
@@ -253,12 +296,11 @@ Estimate Adjustment::confounded_end(const Weighting& weighting, const Arm& arm, 
   const Terms terms{
       .modelled =
           [&](Eigen::Index row) {
-            return (raised(fitted[row]) / factor) + (pull * (cut(row) + expected(row)));
+            return (mean(row) / factor) + (pull * (cut(row) + expected(row)));
           },
       .residual =
           [&](Eigen::Index row) {
-            return ((outcome(row) - raised(fitted[row])) / factor) +
-                   (pull * (excess(row) - expected(row)));
+            return ((outcome(row) - mean(row)) / factor) + (pull * (excess(row) - expected(row)));
           },
       .worst =
           [&](Eigen::Index row) { return raised(sign > 0 ? units.high(row) : units.low(row)); }};
@@ -274,15 +316,20 @@ Bracket Adjustment::mean(const Arm& arm, double factor) {
   const Flags others = view(problem_.variable(problem_.treatment).values) != arm.value;
   const Weighting weighting = weigh(others, propensity_(!others).complement(), arm);
   const Interval limits = finite_limits(problem_);
-  Values fitted;
+  const auto scaled = [&](double value) {
+    return (value - limits.low) / std::max(limits.width(), 1e-300);
+  };
+  Eigen::ArrayXf fitted;
   Eigen::ArrayXf spreads;
   const auto use = [&](const Regressor::Fitted& fit, double fill) {
-    fitted =
-        with_treatment_.predict(fit, Setting{.variable = problem_.treatment, .value = arm.value});
+    const ByRow predicted =
+        with_treatment_.predictor(fit, Setting{.variable = problem_.treatment, .value = arm.value});
+    fitted = tabulated<float>(
+        others.size(), [&](Eigen::Index row) { return scaled(predicted(row)); }, control_);
     const ByRow outcome = filled_outcome(problem_, fill);
     if (!uses_cells() && !has_two_values(problem_)) {
       spreads = propensity_.regressor().spreads([&](Eigen::Index row) {
-        return others[row] ? absent : (outcome(row) - fitted[row]) / limits.width();
+        return others[row] ? absent : scaled(outcome(row)) - fitted[row];
       });
     }
   };

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <utility>
+#include <vector>
+
 #include "estimate/arms.h"
 #include "estimate/exposure.h"
 #include "estimate/propensity.h"
@@ -46,16 +49,20 @@ class Adjustment {
                                const ByRow& outside = {}) const;
   [[nodiscard]] double strays_shift(const Weighting& weighting, const Terms& terms) const;
   [[nodiscard]] Bracket with_gaps(const Weighting& weighting, Bracket bracket) const;
-  /// The arm's upper bound under limited confounding, or its lower one if `sign` is -1.
+  /// The arm's upper bound under limited confounding, or its lower one if `sign` is -1. `fitted` is
+  /// in shares of the outcome's range.
   [[nodiscard]] Estimate confounded_end(const Weighting& weighting, const Arm& arm, double factor,
-                                        double sign, const Values& fitted,
+                                        double sign, const Eigen::ArrayXf& fitted,
                                         const Eigen::ArrayXf& spreads) const;
 
   const Problem& problem_;
+  Control& control_;
   Exposures exposures_;
   Propensity propensity_;
   Regressor with_treatment_;
   std::vector<Regressor::Fitted> outcome_fits_;
+  /// The rows whose outcome lies far from the fit, each with its residual.
+  std::vector<std::pair<int, double>> outliers_;
   Overlap overlap_;
 };
 

@@ -172,8 +172,8 @@ Values unseen_errors(const Problem& problem, const Cells& cells, const ByRow& le
   return errors;
 }
 
-double unseen_error(const Problem& problem, const Cells& cells, const ValuesRef& leverage) {
-  return unseen_errors(problem, cells, std::cref(leverage)).matrix().stableNorm();
+double unseen_error(const Problem& problem, const Cells& cells, const ByRow& leverage) {
+  return unseen_errors(problem, cells, leverage).matrix().stableNorm();
 }
 
 double unseen_error_among(const Problem& problem, const Flags& rows) {

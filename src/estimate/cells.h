@@ -37,7 +37,7 @@ struct Cells {
                                    const ByRow& leverage);
 /// The parts together.
 [[nodiscard]] double unseen_error(const Problem& problem, const Cells& cells,
-                                  const ValuesRef& leverage);
+                                  const ByRow& leverage);
 /// The same for the mean over some rows.
 [[nodiscard]] double unseen_error_among(const Problem& problem, const Flags& rows);
 

@@ -96,14 +96,21 @@ Exposure Exposures::at(double value) const {
   return {.rows = std::move(rows), .least_propensity = std::max(least, 1e-5)};
 }
 
-double unchecked_bend(const Problem& problem, double value, const Values& leverage,
+double unchecked_bend(const Problem& problem, double value, const ByRow& leverage,
                       const ByRow& drift) {
   const Variable& treatment = problem.variable(problem.treatment);
-  if (treatment.is_discrete() || !(leverage > 0).any()) {
+  std::vector<int> rows;
+  for (int row = 0; !treatment.is_discrete() && row < std::ssize(treatment.values); ++row) {
+    if (leverage(row) > 0) {
+      rows.push_back(row);
+    }
+  }
+  if (rows.empty()) {
     return 0;
   }
-  const std::vector<int> rows = flagged(leverage > 0);
-  Values weights = view(problem.sample->weights)(rows) * leverage(rows);
+  Values weights(rows.size());
+  std::ranges::transform(rows, weights.begin(),
+                         [&](int row) { return problem.sample->weights[row] * leverage(row); });
   weights /= weights.sum();
   Values drifts(weights.size());
   std::ranges::transform(rows, drifts.begin(), drift);

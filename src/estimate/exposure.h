@@ -40,7 +40,7 @@ class Exposures {
 /// How far a fitted curve's value lies from the line through its window; `drift` is the fit at each
 /// row's own treatment less that at `value`. The window's residuals cannot check this part of the
 /// fit, so it counts as error.
-[[nodiscard]] double unchecked_bend(const Problem& problem, double value, const Values& leverage,
+[[nodiscard]] double unchecked_bend(const Problem& problem, double value, const ByRow& leverage,
                                     const ByRow& drift);
 
 }  // namespace acebound::estimate

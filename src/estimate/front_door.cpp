@@ -62,55 +62,49 @@ FrontDoor::Transport FrontDoor::transport(const Arm& arm) {
   const auto known =
       is_binned() ? strata_.end() : std::ranges::find(strata_, arm.value, &Stratum::value);
   const bool is_known = known != strata_.end();
-  const Chances chance = is_known ? known->chance : on_covariates_(exposure.rows);
-  const Chances mediated_chance =
-      is_known ? known->mediated_chance : with_mediators_(exposure.rows);
   Transport result;
   result.arm = arm;
-  result.lack = on_covariates_.lack(exposure.rows, chance,
+  result.chance = is_known ? known->chance : on_covariates_(exposure.rows);
+  result.mediated_chance = is_known ? known->mediated_chance : with_mediators_(exposure.rows);
+  result.lack = on_covariates_.lack(exposure.rows, result.chance,
                                     [&](Eigen::Index) { return exposure.least_propensity; });
-  result.exposure_weight = Values::Zero(exposure.rows.size());
-  result.leverage = result.exposure_weight;
-  for (Eigen::Index row = 0; row < exposure.rows.size(); ++row) {
-    if (result.lack.holds(row)) {
-      continue;
-    }
-    result.exposure_weight[row] = exposure.rows[row] ? 1 / chance(row) : 0;
-    const Stratum& own = strata_[stratum_of_.of(row)];
-    if (is_counted(arm, own.value) && !own.lack.holds(row)) {
-      result.leverage[row] =
-          mediated_chance(row) / chance(row) * own.chance(row) / own.mediated_chance(row);
-    }
-  }
-  count_lacks(result, chance, mediated_chance);
+  result.exposed = exposure.rows && !result.lack.open && !result.lack.stray;
+  count_lacks(result);
   if (is_binned()) {
+    const ByRow weight = [&](Eigen::Index row) {
+      return problem_.sample->weights[row] * result.exposure_weight(row);
+    };
     result.mediators = {
         .variables = mediators_,
-        .lenders = draw_rows(result.exposure_weight * view(problem_.sample->weights))};
+        .lenders = draw_rows(tabulated<double>(problem_.sample->rows(), weight, control_))};
   }
   return result;
 }
 
-void FrontDoor::count_lacks(Transport& transport, const Chances& chance,
-                            const Chances& mediated_chance) const {
+double FrontDoor::leverage(const Transport& transport, Eigen::Index row) const {
+  const Stratum& own = strata_[stratum_of_.of(row)];
+  const bool is_used =
+      is_counted(transport.arm, own.value) && !own.lack.holds(row) && !transport.lack.holds(row);
+  return is_used ? transport.density_ratio(own, row) : 0;
+}
+
+void FrontDoor::count_lacks(Transport& transport) const {
   const Sample& sample = *problem_.sample;
-  const auto note = [&](const Lack& lack, Eigen::Index row, double size, const auto& leverage) {
+  const auto note = [&](const Lack& lack, Eigen::Index row, double size, const auto& ratio) {
     const double weight = sample.weights[row] * size;
     transport.open_share += lack.open[row] ? weight : 0;
     transport.stray_share += lack.stray[row] ? weight : 0;
     transport.unmatched +=
-        lack.rare[row] ? weight * sample.weights[row] / sample.counts[row] * leverage() : 0;
+        lack.rare[row] ? weight * sample.weights[row] / sample.counts[row] * ratio() : 0;
   };
-  for (Eigen::Index row = 0; row < transport.leverage.size(); ++row) {
+  for (Eigen::Index row = 0; row < transport.exposed.size(); ++row) {
     if (is_counted(transport.arm, strata_[stratum_of_.of(row)].value)) {
-      note(transport.lack, row, 1, [&] { return 1 / chance(row); });
+      note(transport.lack, row, 1, [&] { return 1 / transport.chance(row); });
     }
     for (const Stratum& stratum : strata_) {
-      if (transport.exposure_weight[row] > 0 && is_counted(transport.arm, stratum.value)) {
-        note(stratum.lack, row, transport.exposure_weight[row] * stratum.chance(row), [&] {
-          return mediated_chance(row) / chance(row) * stratum.chance(row) /
-                 stratum.mediated_chance(row);
-        });
+      if (transport.exposed[row] && is_counted(transport.arm, stratum.value)) {
+        note(stratum.lack, row, transport.exposure_weight(row) * stratum.chance(row),
+             [&] { return transport.density_ratio(stratum, row); });
       }
     }
   }
@@ -122,7 +116,7 @@ FrontDoor::Response FrontDoor::response(Stratum& stratum, const Transport& trans
   Response result;
   result.at_mediators = with_both_.predictor(outcome_fit, centre);
   // The limits come in only if some unit under the treatment value has such mediators.
-  const bool is_reached = (stratum.lack.open && transport.exposure_weight > 0).any();
+  const bool is_reached = (stratum.lack.open && transport.exposed).any();
   if (is_reached) {
     result.at_mediators = [&open = stratum.lack.open, fill,
                            fitted = std::move(result.at_mediators)](Eigen::Index row) {
@@ -171,11 +165,11 @@ Estimate FrontDoor::total(const Transport& transport, double fill,
       // The loan undoes the move from a unit's own value to its bin's. The unit's own mediators
       // would not do: they follow its value within the bin.
       sum = own->second.moved(row) + (binned ? at_own(row) - own->second.at_loan(row) : 0) +
-            (transport.leverage[row] * (outcome(row) - fitted(row)));
+            (leverage(transport, row) * (outcome(row) - fitted(row)));
     }
-    if (transport.exposure_weight[row] > 0) {
+    if (transport.exposed[row]) {
       sum +=
-          transport.exposure_weight[row] * over_strata(row, [&](const Response& response) {
+          transport.exposure_weight(row) * over_strata(row, [&](const Response& response) {
             return response.at_mediators(row) - (binned ? response.expected : response.moved)(row);
           });
     }
@@ -189,8 +183,11 @@ Estimate FrontDoor::total(const Transport& transport, double fill,
   const Sample& sample = *problem_.sample;
   Estimate estimate = mean_of(sample, tabulated<double>(sample.rows(), score, control_));
   estimate.unseen =
-      std::hypot(unseen_error(problem_, with_both_.cells(), transport.leverage),
-                 unchecked_bend(problem_, transport.arm.value, transport.exposure_weight, drift),
+      std::hypot(unseen_error(problem_, with_both_.cells(),
+                              [&](Eigen::Index row) { return leverage(transport, row); }),
+                 unchecked_bend(
+                     problem_, transport.arm.value,
+                     [&](Eigen::Index row) { return transport.exposure_weight(row); }, drift),
                  std::sqrt(transport.unmatched) * outcome_spread(problem_));
   return estimate;
 }

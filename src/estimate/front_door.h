@@ -37,12 +37,22 @@ class FrontDoor {
   struct Transport {
     Arm arm;
     Lack lack;
-    Values exposure_weight;
-    Values leverage;  ///< the weight of each row's outcome
-    Loan mediators;   ///< a draw from their law under the value, if the treatment is binned
+    Flags exposed;  ///< less those in `lack`
+    Chances chance;
+    Chances mediated_chance;
+    Loan mediators;  ///< a draw from their law under the value, if the treatment is binned
     double open_share = 0;
     double stray_share = 0;
     double unmatched = 0;  ///< the variance of rows that no residual speaks for, by the outcome's
+
+    [[nodiscard]] double exposure_weight(Eigen::Index row) const {
+      return exposed[row] ? 1 / chance(row) : 0;
+    }
+    /// The mediators' density under the value, against that in a stratum.
+    [[nodiscard]] double density_ratio(const Stratum& stratum, Eigen::Index row) const {
+      return mediated_chance(row) / chance(row) * stratum.chance(row) /
+             stratum.mediated_chance(row);
+    }
   };
 
   /// One stratum's mean outcome at each row's mediators, and that mean's regressions.
@@ -55,8 +65,9 @@ class FrontDoor {
 
   [[nodiscard]] bool is_binned() const;
   [[nodiscard]] Transport transport(const Arm& arm);
-  void count_lacks(Transport& transport, const Chances& chance,
-                   const Chances& mediated_chance) const;
+  void count_lacks(Transport& transport) const;
+  /// The weight of a row's outcome.
+  [[nodiscard]] double leverage(const Transport& transport, Eigen::Index row) const;
   [[nodiscard]] Response response(Stratum& stratum, const Transport& transport, double fill,
                                   const Regressor::Fitted& outcome_fit);
   [[nodiscard]] Estimate total(const Transport& transport, double fill,

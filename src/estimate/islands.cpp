@@ -18,6 +18,8 @@ constexpr double clear_evidence = 3;
 /// A box's surroundings reach out until they hold this many exposed rows for each unit of evidence
 /// needed. Wider ones would take a smooth fall of the propensity for a gap.
 constexpr double surrounding_takers = 3;
+/// In the search, a row with an odd outcome counts as this many missing exposed ones.
+constexpr double odd_worth = 3;
 constexpr int most_failures = 3;
 constexpr int most_searches = 24;
 /// A remote value lies beyond the exposed rows' range by this share of its width, and by more where
@@ -50,8 +52,12 @@ struct Island {
 /// The search for one arm's empty boxes.
 class Search {
  public:
-  Search(const std::vector<Axis>& axes, const Sample& searched, Takers takers)
-      : axes_(axes), searched_(searched), takers_(std::move(takers)), whole_(whole_box(axes)) {}
+  Search(const std::vector<Axis>& axes, const Sample& searched, Takers takers, Values odd)
+      : axes_(axes),
+        searched_(searched),
+        takers_(std::move(takers)),
+        odd_(std::move(odd)),
+        whole_(whole_box(axes)) {}
 
   [[nodiscard]] std::vector<Island> run(Control& control) {
     for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
@@ -130,6 +136,15 @@ class Search {
     return ring;
   }
 
+  /// The evidence that odd outcomes gather in some unexposed rows, more than in the others.
+  [[nodiscard]] double oddness(const Flags& inside) const {
+    const double own = inside.select(odd_, 0).sum();
+    const double others = odd_.sum() - own;
+    const auto rows = static_cast<double>(inside.count());
+    const auto rest = static_cast<double>((!inside && takers_.seen == 0).count());
+    return own > 1 && own * rest > others * rows ? evidence(rows, own, rest, others) : 0;
+  }
+
   /// Compares an empty box with its surroundings. A cluster counts once in the box, and once for
   /// each arm outside it.
   bool keep_if_suspect(const Box& box) {
@@ -161,18 +176,22 @@ class Search {
       takers += units(index, 1);
     }
     const double excess = evidence(units(0, 0), 0, around, takers) - needed;
-    if (excess > 0) {
+    // Odd outcomes show that the fit fails there, but not that nobody could have been exposed.
+    const bool is_suspect = excess + oddness(ring == 0) > 0;
+    if (is_suspect) {
       found_.push_back({.box = box, .is_clear = excess > clear_evidence});
     }
-    return excess > 0;
+    return is_suspect;
   }
 
   /// Tries each empty category, or each run of empty bins, that its neighbours make suspect.
   void try_runs(std::size_t index) {
     const Axis& axis = axes_[index];
     Values seen = Values::Zero(axis.size() + 1);
+    Values odd = Values::Zero(axis.size());
     for (Eigen::Index row = 0; row < takers_.seen.size(); ++row) {
       seen[axis.bins[row] + 1] += takers_.seen[row];
+      odd[axis.bins[row]] += odd_[row];
     }
     std::partial_sum(seen.begin(), seen.end(), seen.begin());
     const double total = view(searched_.counts).sum();
@@ -190,7 +209,10 @@ class Search {
       const double inside = total * (axis.below[end] - axis.below[first]);
       const double around = (total * (axis.below[high] - axis.below[low])) - inside;
       box[index] = {.first = first, .last = end - 1};
-      const double rough = inside < 2 ? 0 : evidence(inside, 0, around, seen[high] - seen[low]);
+      const double rough =
+          inside < 2 ? 0
+                     : evidence(inside, 0, around, seen[high] - seen[low]) +
+                           (odd_worth * std::max(odd.segment(first, end - first).sum() - 1, 0.0));
       if (rough > least_evidence / 2 && rough > hurdle(box) / 2) {
         keep_if_suspect(box);
       }
@@ -200,6 +222,7 @@ class Search {
   const std::vector<Axis>& axes_;
   const Sample& searched_;
   Takers takers_;
+  Values odd_;  ///< 1 for each unexposed row with an odd outcome
   Box whole_;
   std::vector<Island> found_;
 };
@@ -213,7 +236,7 @@ Islands::Islands(const Sample& sample, const VariableSet& covariates)
   }
 }
 
-Islands::Found Islands::without(const Flags& exposed, const ByRow& chances,
+Islands::Found Islands::without(const Flags& exposed, const ByRow& chances, const Flags& odd,
                                 Control& control) const {
   const auto counts = view(searched_.counts);
   Takers takers{.seen = exposed(rows_).select(counts, 0), .expected = Values(counts.size())};
@@ -224,9 +247,16 @@ Islands::Found Islands::without(const Flags& exposed, const ByRow& chances,
     return chance < usual / 4 ? usual : chance;
   });
   takers.expected *= counts;
+  // One cluster's shock would make all of its rows odd.
+  Values marks = Values::Zero(counts.size());
+  if (odd.size() > 0 && searched_.clusters.empty()) {
+    marks = (odd(rows_) && !exposed(rows_)).cast<double>();
+  }
+  takers.expected += odd_worth * marks;
   const Flags none = Flags::Constant(exposed.size(), false);
   Found found{.clear = none, .suspect = none};
-  for (const auto& [box, is_clear] : Search(axes_, searched_, std::move(takers)).run(control)) {
+  for (const auto& [box, is_clear] :
+       Search(axes_, searched_, std::move(takers), std::move(marks)).run(control)) {
     Flags inside = Flags::Constant(exposed.size(), true);
     for (std::size_t index = 0; index < box.size(); ++index) {
       const Axis& axis = axes_[index];

@@ -34,8 +34,10 @@ class Islands {
     Flags suspect;  ///< it seldom would
   };
 
-  /// The fitted `chances` guide the search.
-  [[nodiscard]] Found without(const Flags& exposed, const ByRow& chances, Control& control) const;
+  /// The fitted `chances` guide the search. `odd` may flag rows whose outcome is far from its fit:
+  /// a box that gathers them needs fewer rows to be suspect.
+  [[nodiscard]] Found without(const Flags& exposed, const ByRow& chances, const Flags& odd,
+                              Control& control) const;
   /// The rows with a continuous covariate far beyond those of the exposed.
   [[nodiscard]] Flags remote_from(const Flags& exposed) const;
 

@@ -178,7 +178,8 @@ Chances Propensity::operator()(const Flags& exposed) {
   return regressor_.is_explained(target, guess, variance) ? guess : fitted(exposed);
 }
 
-Lack Propensity::lack(const Flags& exposed, const Chances& chances, const ByRow& least) {
+Lack Propensity::lack(const Flags& exposed, const Chances& chances, const ByRow& least,
+                      const Flags& odd) {
   const Sample& sample = *problem_.sample;
   const Eigen::Index rows = exposed.size();
   const bool is_fitted = !regressor_.uses_cells();
@@ -193,7 +194,7 @@ Lack Propensity::lack(const Flags& exposed, const Chances& chances, const ByRow&
     lack.open.setConstant(true);
   } else if (is_fitted) {
     const Islands& islands = islands_ ? *islands_ : islands_.emplace(sample, covariates_);
-    const Islands::Found found = islands.without(exposed, chances, control_);
+    const Islands::Found found = islands.without(exposed, chances, odd, control_);
     const Flags remote = islands.remote_from(exposed);
     lack.stray = lack.open || remote || found.suspect;
     if (lack.open.any() && (is_a_handful(sample, lack.open, exposed) ||

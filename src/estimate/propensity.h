@@ -52,8 +52,10 @@ class Propensity {
 
   [[nodiscard]] const Regressor& regressor() const { return regressor_; }
   [[nodiscard]] Chances operator()(const Flags& exposed);
-  /// `least` is the fitted chance under which a row could not have been exposed.
-  [[nodiscard]] Lack lack(const Flags& exposed, const Chances& chances, const ByRow& least);
+  /// `least` is the fitted chance under which a row could not have been exposed; `odd` is as in
+  /// `Islands::without`.
+  [[nodiscard]] Lack lack(const Flags& exposed, const Chances& chances, const ByRow& least,
+                          const Flags& odd = {});
 
  private:
   /// A continuous treatment as a fitted centre, plus a fitted spread times noise of one law.

@@ -177,7 +177,7 @@ Estimate TabularFormula::evaluate(const Values& target, double value) {
     const Values margins = given.spread(given.totals(weights));
     Values rates = rows_by(table.scope).spread(table.adjoints) / margins;
     if (table.head == problem_.outcome) {
-      unseen = std::hypot(unseen, unseen_error(problem_, given, rates));
+      unseen = std::hypot(unseen, unseen_error(problem_, given, std::cref(rates)));
       rates *= target;
     }
     scores += rates - given.spread(given.totals(weights * rates)) / margins;

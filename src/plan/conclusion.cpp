@@ -24,12 +24,18 @@ bool is_ordered(const Variable& variable) {
 /// Assumptions that fit this graph and these types and are not yet stated.
 class Suggestions {
  public:
-  explicit Suggestions(const Problem& problem) : problem_(problem) {
+  Suggestions(const Problem& problem, const Query& query) : problem_(problem) {
     const Diagram& diagram = problem.diagram;
     const int treatment = problem.treatment;
     const VariableSet paths = causal_paths(diagram, treatment, problem.outcome);
+    if (!problem.limits(problem.outcome).is_finite()) {
+      texts_.push_back("range(" + name(problem.outcome) + ", low, high)");
+    }
     if (!find_adjustment(diagram, treatment, problem.outcome)) {
-      suggest_for_confounding();
+      if (query.kind != QueryKind::late) {
+        suggest_for_confounding();
+      }
+      suggest_for_instruments(query);
     }
     for (const int child : intersect(diagram.children(treatment), paths)) {
       suggest_for_edge(treatment, child);
@@ -48,12 +54,12 @@ class Suggestions {
     return typed_name(problem_.diagram.names[variable]);
   }
 
-  void add(AssumptionKind kind, int variable, const std::string& text) {
-    if (std::ranges::none_of(problem_.assumptions.all,
-                             [&](const Assumption& stated) {
-                               return stated.kind == kind && stated.variable == variable &&
-                                      !stated.is_default;
-                             }) &&
+  void add(AssumptionKind kind, int variable, const std::string& text, int parent = -1) {
+    const auto is_stated = [&](const Assumption& stated) {
+      return stated.kind == kind && stated.variable == variable && stated.parent == parent &&
+             !stated.is_default;
+    };
+    if (std::ranges::none_of(problem_.assumptions.all, is_stated) &&
         is_ordered(problem_.variable(variable))) {
       texts_.push_back(text);
     }
@@ -63,11 +69,27 @@ class Suggestions {
     const Interval slope = problem_.assumptions.slope(parent, child);
     const std::string edge = name(parent) + " -> " + name(child);
     if (is_ordered(problem_.variable(parent)) && slope.low < 0 && slope.high > 0) {
-      add(AssumptionKind::increasing, child,
-          "increasing(" + edge + ") or decreasing(" + edge + ")");
+      add(AssumptionKind::increasing, child, "increasing(" + edge + ") or decreasing(" + edge + ")",
+          parent);
     }
     if (is_ordered(problem_.variable(parent)) && problem_.variable(child).levels.size() != 2) {
-      add(AssumptionKind::slope, child, "slope(" + edge + ", limit)");
+      add(AssumptionKind::slope, child, "slope(" + edge + ", limit)", parent);
+    }
+  }
+
+  /// No defiers for `late`, and otherwise a limit on the one edge that spoils an instrument.
+  void suggest_for_instruments(const Query& query) {
+    const Diagram& diagram = problem_.diagram;
+    const VariableSet& causes = diagram.parents[problem_.treatment];
+    const VariableSet leaky = intersect(causes, diagram.parents[problem_.outcome]);
+    if (query.kind == QueryKind::late) {
+      for (const int instrument : subtract(causes, leaky)) {
+        suggest_for_edge(instrument, problem_.treatment);
+      }
+    } else if (causes.size() == 1 && leaky == causes &&
+               without_edges_from(diagram, unite(causes, {problem_.treatment}))
+                   .separated(causes, {problem_.outcome}, {})) {
+      suggest_for_edge(causes.front(), problem_.outcome);
     }
   }
 
@@ -112,6 +134,15 @@ int common_sign(const Answer& answer, const Query& query, Interval Effect::* int
   return query.kind == QueryKind::mean ? 0 : common.value_or(0);
 }
 
+int weak_sign(const Answer& answer, const Query& query) {
+  const double none = query.kind == QueryKind::ratio ? 1 : 0;
+  const auto& effects = answer.effects;
+  return static_cast<int>(std::ranges::all_of(
+             effects, [&](const Effect& one) { return one.bounds.low >= none; })) -
+         static_cast<int>(std::ranges::all_of(
+             effects, [&](const Effect& one) { return one.bounds.high <= none; }));
+}
+
 std::string direction_text(const Problem& problem, int sign) {
   return (sign > 0 ? "raises " : "lowers ") + problem.variable(problem.outcome).name;
 }
@@ -149,15 +180,13 @@ std::string conclusion(const Problem& problem, const Query& query, const Answer&
   if (settled > 0) {
     text = "The sign of the effect is settled at " + std::to_string(settled) + " of the " +
            counted(answer.effects.size(), "treatment value") + ".";
-  } else if (every([&](const Effect& effect) { return effect.bounds.low == none; }) !=
-             every([&](const Effect& effect) { return effect.bounds.high == none; })) {
-    text = "On average, " + change + " " +
-           direction_text(problem, answer.effects.front().bounds.low == none ? 1 : -1) +
+  } else if (const int sign = weak_sign(answer, query); sign != 0) {
+    text = "On average, " + change + " " + direction_text(problem, sign) +
            " or leaves it as it is; these data and assumptions do not settle which.";
   }
   const bool is_open = !is_point(answer) && settled < std::ssize(answer.effects);
   const std::vector<std::string> ideas =
-      is_open ? Suggestions(problem).texts() : std::vector<std::string>{};
+      is_open ? Suggestions(problem, query).texts() : std::vector<std::string>{};
   for (std::size_t index = 0; index < ideas.size(); ++index) {
     text += (index == 0 ? " If you can defend them, these assumptions could narrow the bounds: "
                         : "; ") +

@@ -13,6 +13,8 @@ namespace acebound::plan {
 /// The sign that every effect's bounds, or every confidence interval, share; otherwise 0.
 [[nodiscard]] int common_sign(const Answer& answer, const Query& query,
                               Interval Effect::* interval);
+/// The same where bounds may also end at no effect, though not at both ends.
+[[nodiscard]] int weak_sign(const Answer& answer, const Query& query);
 /// "raises Y" or "lowers Y".
 [[nodiscard]] std::string direction_text(const Problem& problem, int sign);
 /// Such as "moving X from 0 to 1".

@@ -1,12 +1,12 @@
 #include "plan/ladder.h"
 
 #include <algorithm>
-#include <iterator>
 
 #include "estimate/memo.h"
 #include "plan/conclusion.h"
 #include "plan/fit.h"
 #include "problem/build.h"
+#include "problem/statement.h"
 #include "support/text.h"
 
 namespace acebound {
@@ -20,6 +20,18 @@ std::string bounds_text(const Answer& answer) {
   return bounds.width() == 0 ? " (estimate " + format_number(bounds.low, 3) + ")"
                              : " (bounds " + format_number(bounds.low, 3) + " to " +
                                    format_number(bounds.high, 3) + ")";
+}
+
+/// Whether `later` only tightens the number in `earlier`.
+bool supersedes(const std::string& later, const std::string& earlier) {
+  const std::vector<Statement> before = parse_statements(earlier);
+  return before.size() == 1 &&
+         (before[0].kind == AssumptionKind::confounding ||
+          before[0].kind == AssumptionKind::slope) &&
+         std::ranges::any_of(parse_statements(later), [&](const Statement& after) {
+           return after.kind == before[0].kind && after.variable == before[0].variable &&
+                  after.parent == before[0].parent && after.number <= before[0].number;
+         });
 }
 
 /// Speaks of the first rung that settles the sign, or else of the last that fits the data.
@@ -39,8 +51,10 @@ std::string summarise(const Problem& problem, const Query& query, const std::vec
   const auto firm = first_with(&Effect::confidence);
   const auto shown = std::min(firm != end ? firm : first_with(&Effect::bounds), end - 1);
   std::vector<std::string> added;
-  std::transform(rungs.begin() + 1, shown + 1, std::back_inserter(added),
-                 [](const Rung& rung) { return rung.added; });
+  for (auto rung = rungs.begin() + 1; rung <= shown; ++rung) {
+    std::erase_if(added, [&](const std::string& step) { return supersedes(rung->added, step); });
+    added.push_back(rung->added);
+  }
   std::string text = added.empty() ? "With nothing added, " : "Given " + join(added) + ", ";
   const std::string change = query.kind == QueryKind::mean ? "" : plan::change_text(problem, query);
   if (query.kind == QueryKind::mean) {
@@ -50,6 +64,9 @@ std::string summarise(const Problem& problem, const Query& query, const std::vec
     text += change + " " + plan::direction_text(problem, sign) + " on average" +
             bounds_text(shown->answer) +
             (firm == end ? ", though sampling error leaves the sign open" : "");
+  } else if (const int weak = plan::weak_sign(shown->answer, query); weak != 0) {
+    text += change + " " + plan::direction_text(problem, weak) +
+            " on average or leaves it as it is" + bounds_text(shown->answer);
   } else {
     text += "the sign of the effect of " + change + " is still not settled" +
             bounds_text(shown->answer);

@@ -1,6 +1,7 @@
 #include "plan/planner.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "adversarial/adversarial.h"
@@ -42,10 +43,25 @@ bool is_bare_bow(const Problem& problem) {
          causal_paths(problem.diagram, problem.treatment, problem.outcome).size() == 2;
 }
 
+/// Whether an assumption on the population stands beside another kind of limit on the effect. The
+/// closed forms then take each alone, and only the search joins them.
+bool joins_assumptions(const Problem& problem) {
+  std::set<std::pair<AssumptionKind, int>> trends;
+  bool limits_units = false;
+  for (const Assumption& assumption : problem.assumptions.all) {
+    if (is_for_population(assumption)) {
+      trends.emplace(assumption.kind, assumption.variable);
+    } else if (!assumption.is_default && assumption.kind != AssumptionKind::range) {
+      limits_units = limits_units || assumption.variable == problem.outcome;
+    }
+  }
+  return trends.size() > (limits_units ? 0 : 1);
+}
+
 /// Whether the equations' form, which did not identify the effect, adds nothing to the closed
 /// forms.
 bool lacks_only_an_instrument(const Problem& problem, const Query& query) {
-  if (!beyond_closed_form(without(problem, is_form), query).empty()) {
+  if (!beyond_closed_form(without(problem, is_form), query).empty() || joins_assumptions(problem)) {
     return false;
   }
   const bool is_any_shared_slope =
@@ -59,6 +75,12 @@ bool lacks_only_an_instrument(const Problem& problem, const Query& query) {
 bool has_unlimited_gaps(const Problem& problem) {
   return problem.variable(problem.outcome).has_missing() &&
          !problem.limits(problem.outcome).is_finite();
+}
+
+bool narrows(const std::vector<Effect>& before, const std::vector<Effect>& after) {
+  return !std::ranges::equal(before, after, [](const Effect& wide, const Effect& narrow) {
+    return narrow.bounds.width() >= 0.99 * wide.bounds.width();
+  });
 }
 
 /// The search's answer, cut down to bounds that are proved valid.
@@ -78,10 +100,7 @@ Answer limited(Answer found, const Answer& outer, const Problem& problem, const 
         "another seed or more steps.");
   }
   keep_possible(found, problem, query);
-  const auto is_kept = [](const Effect& before, const Effect& after) {
-    return after.bounds.width() >= 0.99 * before.bounds.width();
-  };
-  if (found.status == Status::ok && !std::ranges::equal(unlimited, found.effects, is_kept)) {
+  if (found.status == Status::ok && narrows(unlimited, found.effects)) {
     found.notes.emplace_back("A closed form that is proved valid limits the search's bounds.");
   }
   for (const std::string& note : outer.notes) {
@@ -204,8 +223,8 @@ Answer Planner::bounds(const Query& query, std::optional<Answer> opened, Control
                           ".");
   }
   // The search would only find the same bounds again.
-  const bool is_final =
-      (opened || is_bare_bow(problem_)) && beyond_closed_form(problem_, query).empty();
+  const bool is_final = (opened || (is_bare_bow(problem_) && !joins_assumptions(problem_))) &&
+                        beyond_closed_form(problem_, query).empty();
   if (outer.status == Status::falsified || outer.guarantee == Guarantee::sharp || is_final) {
     return outer;
   }
@@ -243,8 +262,15 @@ Answer Planner::searched(const Query& query, Answer outer, Control& control) con
                           std::string(refusal->what()) + ".");
     return outer;
   }
-  return found->status == Status::falsified ? *found
-                                            : limited(std::move(*found), outer, problem_, query);
+  if (found->status == Status::falsified) {
+    return *found;
+  }
+  Answer cut = limited(std::move(*found), outer, problem_, query);
+  // Here the search ran only to join the assumptions, and the proved bounds stand if it gains
+  // nothing.
+  const bool is_idle = is_bare_bow(problem_) && beyond.empty() && cut.status != Status::falsified &&
+                       (cut.status != Status::ok || !narrows(outer.effects, cut.effects));
+  return is_idle ? outer : cut;
 }
 
 }  // namespace acebound::plan

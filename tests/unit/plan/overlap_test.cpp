@@ -45,6 +45,15 @@ TEST(Overlap, AnIslandOfOneArmOpensTheBounds) {
       4000);
 }
 
+TEST(Overlap, OddOutcomesGiveAwayAnIslandOfAFewRows) {
+  const Scenario scenario = corner_island_scenario();
+  int covered = 0;
+  for (int seed = 1; seed <= 50; ++seed) {
+    covered += scenario.answer(700, seed).effects.at(0).confidence.low <= scenario.truth ? 1 : 0;
+  }
+  EXPECT_GE(covered, 45);
+}
+
 TEST(Overlap, ASiteThatTreatsEveryoneOpensTheBounds) {
   const Scenario scenario{"site",
                           "{site C} -> {X Y}; X -> Y",

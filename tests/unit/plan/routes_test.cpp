@@ -289,6 +289,29 @@ TEST(Ladder, NarrowsUntilTheSignIsSettled) {
   EXPECT_TRUE(mentions(ladder.conclusion, "confounding(X, 2), moving X from 0 to 1 raises Y"));
 }
 
+TEST(Ladder, NamesOnlyTheTightestFactorAndAllowsASignThatIsNotStrict) {
+  const Scenario scenario = manski_scenario();
+  const Problem problem = scenario.problem(scenario.columns(500, 1));
+  Control control;
+  const auto conclusion = [&](const std::vector<std::string>& steps) {
+    return climb_ladder(problem, scenario.query(problem), steps, control).conclusion;
+  };
+  EXPECT_TRUE(conclusion({"confounding(X, 9)", "confounding(X, 4)"})
+                  .starts_with("Given confounding(X, 4), the sign"));
+  EXPECT_TRUE(
+      mentions(conclusion({"increasing(X -> Y)"}), "raises Y on average or leaves it as it is"));
+}
+
+TEST(Conclusion, SuggestsWhatSuitsTheGraphAndTheQuery) {
+  const std::string late = assuming(complier_scenario(), {}).answer(300).conclusion;
+  EXPECT_TRUE(mentions(late, "increasing(Z -> X)"));
+  EXPECT_FALSE(mentions(late, "confounding"));
+  EXPECT_TRUE(mentions(assuming(monotone_instrument_scenario(), {}).answer(300).conclusion,
+                       "slope(Z -> Y, limit)"));
+  EXPECT_TRUE(mentions(assuming(manski_scenario(), {"linear"}).answer(300).conclusion,
+                       "range(Y, low, high)"));
+}
+
 TEST(Defaults, AreLoosenedNoFurtherThanTheDataNeed) {
   const Scenario scenario = assuming(on_graph(instrument_scenario(1), "X -> Y; X <-> Y"), {});
   const Problem problem = scenario.problem(scenario.columns(100, 1));
