@@ -10,8 +10,8 @@ namespace {
 
 constexpr double anchor_budget = 2000;
 constexpr double candidate_budget = 60000;
-constexpr double least_anchors = 150;
-constexpr double anchors_per_multiplier = 4;
+constexpr double least_anchors = 300;
+constexpr double anchors_per_multiplier = 5;
 constexpr double cell_anchors_per_knot = 2;
 constexpr double max_candidates = 5000;
 constexpr double usual_multipliers = 1000;

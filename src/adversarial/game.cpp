@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <numeric>
 #include <utility>
 
 #include "adversarial/algebra.h"
 #include "adversarial/barrier.h"
 #include "adversarial/mixture.h"
+#include "support/interval.h"
 
 namespace acebound::adversarial {
 namespace {
@@ -15,6 +17,9 @@ namespace {
 constexpr double cooling = 4;
 /// As `Schedule::tolerance`, for the stages before the last.
 constexpr double stage_tolerance = 2e-2;
+/// See `take_wary`. Wariness follows the Newton decrement, so the last steps are exact.
+constexpr double wariness_per_decrement = 3;
+constexpr Interval wariness_limits = {.low = 1e-4, .high = 10};
 
 class BlockSolver {
  public:
@@ -138,14 +143,38 @@ class BlockSolver {
   Eigen::VectorXd imbalance(Banded* curvature) const {
     Eigen::VectorXd total = -target_;
     MixtureMoments mixture(*features_);
+    std::vector<double> wary;
     for (int anchor = 0; anchor < links_.rows(); ++anchor) {
       mixture.take(first_units_[anchor],
                    std::span(shares_).subspan(first_[anchor], first_[anchor + 1] - first_[anchor]));
       mixture.add_mean(links_.row(anchor), weights_[anchor], total);
       if (curvature != nullptr) {
-        mixture.add_covariance(links_.row(anchor), weights_[anchor] / temperature_, *curvature);
+        const double total_weight = wariness_ > 0 ? take_wary(anchor, mixture, wary) : 1;
+        mixture.add_covariance(links_.row(anchor), total_weight * weights_[anchor] / temperature_,
+                               *curvature);
       }
     }
+    return total;
+  }
+
+  /// A candidate with no share has no curvature, yet blocks a step that brings it into the lead. So
+  /// far from the solution each gets some, as a logarithmic barrier would give it. Returns the
+  /// total of the weights that `mixture` takes.
+  double take_wary(int anchor, MixtureMoments& mixture, std::vector<double>& weights) const {
+    const auto scores =
+        std::span(scores_).subspan(first_[anchor], first_[anchor + 1] - first_[anchor]);
+    const double best = std::ranges::max(scores);
+    weights.resize(scores.size());
+    for (std::size_t index = 0; index < scores.size(); ++index) {
+      const double nearness = temperature_ / (best - scores[index] + temperature_);
+      weights[index] = shares_[first_[anchor] + index] +
+                       (wariness_ / static_cast<double>(scores.size()) * nearness * nearness);
+    }
+    const double total = std::reduce(weights.begin(), weights.end());
+    for (double& weight : weights) {
+      weight /= total;
+    }
+    mixture.take(first_units_[anchor], weights);
     return total;
   }
 
@@ -187,6 +216,9 @@ class BlockSolver {
       const double excess = value - value_ + (length * decrement);
       if (excess <= 0.9 * length * decrement) {
         advance(step, moves, length, value);
+        const double wariness = std::min(
+            wariness_per_decrement * decrement / (temperature_ * mass_), wariness_limits.high);
+        wariness_ = (length < 1 || wariness_ > 0) && wariness > wariness_limits.low ? wariness : 0;
         break;
       }
       // The minimum of the parabola through what is known, kept within reason.
@@ -242,6 +274,7 @@ class BlockSolver {
   double temperature_ = 0;
   double penalty_ = 0;
   double value_ = 0;
+  double wariness_ = 0;
 };
 
 }  // namespace
