@@ -153,7 +153,8 @@ RowSample sample_rows(const Groups& bins, std::span<const double> weights, doubl
       }
       sample.anchors.rows.push_back(*pick);
       sample.bins.push_back(bin);
-      sample.exposures.push_back((mass * mass) - as_vector(weights)(slice).squaredNorm());
+      sample.exposures.push_back(
+          std::max((mass * mass) - as_vector(weights)(slice).squaredNorm(), 0.0));
     }
   }
   return sample;
@@ -167,7 +168,7 @@ double RowSample::added_variance(const Eigen::Ref<const Eigen::VectorXd>& scores
     if (neighbour < bins.size() && bins[neighbour] == bins[anchor]) {
       const double step =
           scores[static_cast<Eigen::Index>(anchor)] - scores[static_cast<Eigen::Index>(neighbour)];
-      variance += std::max(exposures[anchor], 0.0) * step * step / 2;
+      variance += exposures[anchor] * step * step / 2;
     }
   }
   return variance;

@@ -135,10 +135,15 @@ class ConstraintFinder {
     }
   }
 
-  /// Each response against the later responses that it is independent of.
+  /// Each response against the later responses that it is independent of. That reads its sites
+  /// together, which neither a shared form nor a polynomial's vertices allow.
   void add_separations() {
     std::map<int, int> nodes = nodes_;
-    std::erase_if(nodes, [&](const auto& entry) { return !has_free_form(*problem_, entry.first); });
+    std::erase_if(nodes, [&](const auto& entry) {
+      return !has_free_form(*problem_, entry.first) ||
+             (plan_->equation(entry.first)->degree > 0 &&
+              !problem_->variable(entry.first).is_discrete());
+    });
     for (const auto& [variable, node] : nodes) {
       Separation separation;
       separation.variable = variable;

@@ -9,18 +9,14 @@
 namespace acebound::adversarial {
 namespace {
 
-/// Rounding allowed in a condition, as a share of the values that enter it.
-constexpr double tolerance = 1e-7;
+/// Rounding allowed in a height, as a share of the terms that it is the sum of.
+constexpr double tolerance = 1e-11;
 
 /// A linear function of the coefficients, and the values at which the score can bend.
 struct Condition {
   Eigen::RowVectorXd form;
   std::vector<double> values;
 };
-
-bool is_near(double one, double other, double scale) {
-  return std::abs(one - other) <= tolerance * (scale + std::abs(one));
-}
 
 class VertexFinder {
  public:
@@ -34,9 +30,7 @@ class VertexFinder {
     order_.resize(places_.size());
     std::iota(order_.begin(), order_.end(), 0);
     std::ranges::sort(order_, {}, [&](int point) { return places_[point]; });
-    // An infinite range has far stand-ins, which must not set the scale of rounding.
     const double span = places_[order_.back()] - places_[order_.front()];
-    scale_ = std::min(curves.reach.width(), curves.slope.width() * span);
     powers_.resize(std::ssize(places_), curves.degree + 1);
     for (Eigen::Index point = 0; point < powers_.rows(); ++point) {
       const double x = (2 * (places_[point] - places_[order_.front()]) / span) - 1;
@@ -119,18 +113,27 @@ class VertexFinder {
     if (!factors.setThreshold(1e-10).isInvertible()) {
       return;
     }
-    const Eigen::MatrixXd spread = powers_.lazyProduct(factors.inverse().eval());
+    Eigen::MatrixXd spread = powers_.lazyProduct(factors.inverse().eval());
+    for (Eigen::Index index = 0; index < spread.cols(); ++index) {
+      if (const std::ptrdiff_t point = chosen_[index] - conditions_.data(); point < spread.rows()) {
+        spread.row(point) = Eigen::RowVectorXd::Unit(spread.cols(), index);
+      }
+    }
     std::vector<std::size_t> digits(chosen_.size());
     std::vector<double> heights(places_.size());
+    std::vector<double> errors(places_.size());
     for (std::size_t carried = 0; carried < digits.size();) {
       for (Eigen::Index point = 0; point < spread.rows(); ++point) {
         double height = 0;
+        errors[point] = 0;
         for (Eigen::Index index = 0; index < spread.cols(); ++index) {
-          height += spread(point, index) * chosen_[index]->values[digits[index]];
+          const double term = spread(point, index) * chosen_[index]->values[digits[index]];
+          height += term;
+          errors[point] += tolerance * std::abs(term);
         }
         heights[point] = std::clamp(height, curves_->reach.low, curves_->reach.high);
       }
-      if (settle(heights)) {
+      if (settle(heights, errors)) {
         found_.emplace_back(heights.begin(), heights.begin() + std::ssize(curves_->nodes));
       }
       for (carried = 0;
@@ -142,13 +145,13 @@ class VertexFinder {
   }
 
   /// Removes rounding from the heights. False if no unit can have them.
-  bool settle(std::vector<double>& heights) const {
+  bool settle(std::vector<double>& heights, const std::vector<double>& errors) const {
     for (Eigen::Index point = 0; point < powers_.rows(); ++point) {
       const std::vector<double>& values = conditions_[point].values;
-      const auto match = std::ranges::find_if(
-          values, [&](double value) { return is_near(value, heights[point], scale_); });
-      if (match != values.end()) {
-        heights[point] = *match;
+      const auto distance = [&](double value) { return std::abs(value - heights[point]); };
+      if (const double nearest = std::ranges::min(values, {}, distance);
+          distance(nearest) <= errors[point]) {
+        heights[point] = nearest;
       } else if (point == anchor_ || curves_->is_discrete) {
         return false;
       }
@@ -159,7 +162,7 @@ class VertexFinder {
       const double run = places_[order_[rank]] - places_[order_[rank - 1]];
       const double allowed = std::clamp(after, before + (curves_->slope.low * run),
                                         before + (curves_->slope.high * run));
-      if (!is_near(after, allowed, 4 * scale_)) {
+      if (std::abs(after - allowed) > 2 * (errors[order_[rank - 1]] + errors[order_[rank]])) {
         return false;
       }
     }
@@ -172,7 +175,6 @@ class VertexFinder {
   std::vector<double> places_;  ///< the nodes, and then the observed input if it is not one
   std::ptrdiff_t anchor_ = -1;  ///< the observed input's place; -1 if its value is missing
   std::vector<int> order_;
-  double scale_ = 0;
   Eigen::MatrixXd powers_;
   std::vector<Condition> conditions_;  ///< one for each place, and then the slopes'
   std::vector<const Condition*> chosen_;

@@ -216,7 +216,7 @@ class Forward {
       const Site& site = sites[number];
       const auto [grid, centre] = grid_of(site, number + 1);
       if (!site.is_coupled && !is_discrete && number + 2 == std::ssize(sites) &&
-          !equation.tabulated && equation.variable == model_->problem().outcome &&
+          equation.variable == model_->problem().outcome &&
           has_slope_limit(model_->blueprint(), equation)) {
         const auto [first, second] =
             layer.choose_pair({site_inputs(site), site_inputs(sites.back())},

@@ -91,7 +91,9 @@ bool reads_each_level(const Variable& variable) {
 }
 
 Generator::Generator(const Model& model, const Objective& objective, int knots, bool joint)
-    : model_(&model), objective_(&objective), is_joint_(joint) {
+    : model_(&model),
+      objective_(&objective),
+      is_joint_(joint || !model.blueprint().separations.empty()) {
   for (std::size_t index = 0; index < model.blueprint().equations.size(); ++index) {
     if (model.blueprint().equations[index].is_searched()) {
       add_sites(index, knots);

@@ -60,8 +60,10 @@ bool more_knots(const Model& model, Resolution& resolution) {
          reads_knots(model);
 }
 
+/// A polynomial's best unit need not be a vertex once its sites are read together.
 bool read_jointly(const Model& model, Resolution& resolution) {
-  return !std::exchange(resolution.joint, true) && resolution.knots <= max_joint_knots &&
+  return std::ranges::none_of(model.blueprint().equations, &Equation::degree) &&
+         !std::exchange(resolution.joint, true) && resolution.knots <= max_joint_knots &&
          reads_knots(model);
 }
 

@@ -1,10 +1,8 @@
 #include "adversarial/overlap.h"
 
-#include <algorithm>
-
 #include "adversarial/anchors.h"
 #include "estimate/learner.h"
-#include "estimate/regressor.h"
+#include "estimate/propensity.h"
 #include "support/random.h"
 
 namespace acebound::adversarial {
@@ -18,11 +16,17 @@ Overlap::Overlap(const Problem& problem, int input, const VariableSet& context, 
     return;
   }
   if (variable.is_discrete()) {
-    std::vector<int> classes;
-    std::ranges::transform(variable.values, std::back_inserter(classes),
-                           [&](double value) { return variable.level_index(value); });
-    propensities_ = held_out_probabilities(*problem.sample, context, classes,
-                                           static_cast<int>(levels_.size()), fold_seed, control);
+    Problem exposure = problem;
+    exposure.treatment = input;
+    exposure.memo.reset();
+    estimate::Propensity propensity(exposure, context, control);
+    for (const double level : levels_) {
+      const estimate::Flags exposed = as_vector(variable.values).array() == level;
+      const estimate::Lack lack = propensity.lack(
+          exposed, propensity(exposed), [](Eigen::Index) { return estimate::least_propensity; });
+      const Eigen::ArrayXd lacking = (lack.open || lack.stray).cast<double>();
+      lacking_.emplace_back(lacking.begin(), lacking.end());
+    }
     return;
   }
   const Eigen::VectorXd centres =
@@ -42,11 +46,9 @@ at::Tensor Overlap::covers(const at::Tensor& value, std::span<const int> rows) c
   if (!centres_.empty()) {
     covered = covered.logical_and(within(value - gather(centres_, rows).view(by_row), residuals_));
   }
-  for (Eigen::Index level = 0; level < propensities_.cols(); ++level) {
-    const std::span column(propensities_.col(level).data(), propensities_.rows());
+  for (std::size_t level = 0; level < lacking_.size(); ++level) {
     covered = covered.logical_and(
-        (value != levels_[level])
-            .logical_or(gather(column, rows).view(by_row) >= estimate::least_propensity));
+        (value != levels_[level]).logical_or(gather(lacking_[level], rows).view(by_row) == 0));
   }
   return covered;
 }

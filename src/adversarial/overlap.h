@@ -1,7 +1,7 @@
 #pragma once
 
-#include <Eigen/Core>
 #include <span>
+#include <vector>
 
 #include "adversarial/tensors.h"
 #include "problem/problem.h"
@@ -22,7 +22,8 @@ class Overlap {
  private:
   int input_;
   std::vector<double> levels_;
-  Eigen::MatrixXd propensities_;  ///< of a discrete input's levels, by row
+  /// For each level of a discrete input, 1 in the rows that have no counterpart at it.
+  std::vector<std::vector<double>> lacking_;
   Interval range_;
   std::vector<double> centres_;  ///< of a continuous input, by row
   Interval residuals_;

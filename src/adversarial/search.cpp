@@ -166,7 +166,7 @@ Bounds search(const Model& model, const Objective& objective, const Bounds* pilo
   if (!model.has_constraints()) {
     return search_unaided(model, objective, control);
   }
-  // No critic can bound what a share of units is free to take to infinity.
+  // The stand-ins for infinite ends are too far out for a critic to work with.
   if (!model.problem().limits(model.problem().outcome).is_finite()) {
     if (Bounds bounds = search_unaided(model, objective, control);
         has_unbounded_end(model, bounds)) {

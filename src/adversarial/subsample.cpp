@@ -40,8 +40,9 @@ Subsample::Subsample(Problem problem, const std::optional<Subgroup>& subgroup)
   if (subgroup) {
     cells.refine(2, [&](std::size_t row) { return subgroup->has_row[row] ? 1 : 0; });
   }
-  const Anchors picks =
-      sample_rows(cells, whole.weights, kept_rows, rare_share * kept_rows / cells.count).anchors;
+  const RowSample drawn =
+      sample_rows(cells, whole.weights, kept_rows, rare_share * kept_rows / cells.count);
+  const Anchors& picks = drawn.anchors;
   rows_ = picks.rows;
 
   Sample sample;
@@ -52,9 +53,15 @@ Subsample::Subsample(Problem problem, const std::optional<Subgroup>& subgroup)
                                 .levels = variable.levels,
                                 .labels = variable.labels});
   }
-  sample.counts = at_rows(whole.counts, rows_);
   const Eigen::VectorXd weights = picks.total(as_vector(whole.weights));
   sample.weights.assign(weights.begin(), weights.end());
+  // A row counts as the observations whose variance equals its slice's own and that of its draw.
+  Eigen::VectorXd variances = as_vector(drawn.exposures);
+  for (std::size_t row = 0; row < whole.rows(); ++row) {
+    variances[picks.of_row[row]] += whole.weights[row] * whole.weights[row] / whole.counts[row];
+  }
+  const Eigen::VectorXd counts = weights.cwiseAbs2().cwiseQuotient(variances).cwiseMax(1);
+  sample.counts.assign(counts.begin(), counts.end());
   if (!whole.clusters.empty()) {
     Groups clusters(rows_.size());
     clusters.refine(std::ranges::max(whole.clusters) + 1,

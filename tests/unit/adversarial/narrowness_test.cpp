@@ -97,6 +97,47 @@ TEST(Narrowness, AMediatorThatActsByBeingNonzero) {
   EXPECT_LT(effect.confidence.width(), 0.15);
 }
 
+TEST(Narrowness, ALineWithAFarRangeOrOrigin) {
+  for (const double origin : {0.0, 1e7}) {
+    const auto draw = [=](Dice& dice) {
+      const double x = dice.uniform();
+      return Row{x, origin + x + dice.uniform()};
+    };
+    Design design = design_of("X -> Y; X <-> Y", {"X", "Y"}, draw,
+                              {"polynomial(X -> Y, 1)", "increasing(X -> Y)"});
+    expect_covers(design, 300, 1);
+    design.assumptions.emplace_back("range(Y, 0, inf)");
+    expect_covers(design, 300, 1);
+  }
+}
+
+TEST(Narrowness, MissingOutcomesUnderASlopeLimit) {
+  const auto draw = [](Dice& dice) {
+    const double z = dice.coin(0.5);
+    const double x = dice.coin(0.05 + (0.9 * z));
+    return Row{z, x, dice.coin(0.6) > 0 ? std::nan("") : 0.6 + (0.3 * x) + (dice.uniform() / 10)};
+  };
+  expect_covers(design_of("Z -> X -> Y; X <-> Y", {"Z", "X", "Y"}, draw,
+                          {"range(Y, 0, 1)", "slope(X -> Y, 0.3)"}),
+                3000, 0.3);
+}
+
+TEST(Narrowness, ASampleOfRowsWithLargeCountsHasItsOwnError) {
+  const auto draw = [](Dice& dice) { return Row{dice.coin(0.5), dice.uniform(), 1000}; };
+  const Design design = design_of("X -> Y; X <-> Y", {"X", "Y", "count"}, draw);
+  const Effect effect = expect_covers(design, 260000, 0);
+  EXPECT_GT(effect.bounds.low - effect.confidence.low, 3e-4);
+}
+
+TEST(Narrowness, AnIslandThatASmoothPropensityPassesOver) {
+  const auto draw = [](Dice& dice) {
+    const double w = dice.uniform();
+    const double x = std::abs(w - 0.5) < 0.025 ? 0 : dice.coin(0.5);
+    return Row{w, x, dice.coin(0.01)};  // the treatment would raise this to 1 on the island
+  };
+  expect_covers(design_of("W -> X -> Y; W -> Y", {"W", "X", "Y"}, draw), 4000, 0.045);
+}
+
 TEST(Narrowness, FewClustersWidenTheInterval) {
   const Design design = linear_instrument();
   int misses = 0;
