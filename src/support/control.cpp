@@ -2,14 +2,10 @@
 
 #include <algorithm>
 #include <chrono>
-#include <condition_variable>
-#include <exception>
-#include <mutex>
-#include <system_error>
 #include <utility>
-#include <vector>
 
 #include "support/error.h"
+#include "support/team.h"
 
 namespace acebound {
 namespace {
@@ -47,67 +43,13 @@ void Control::report(double share) {
 }
 
 void Control::for_each(std::size_t count, const std::function<void(std::size_t)>& task) {
-  if (threads_ == 1 || count < 2 || in_parallel_.exchange(true)) {
-    for (std::size_t index = 0; index < count; ++index) {
-      checkpoint();
-      task(index);
-    }
+  if (threads_ > 1 && count > 1) {
+    run_on_team(threads_, count, task, [this] { checkpoint(); });
     return;
   }
-
-  std::atomic<std::size_t> next = 0;
-  std::mutex mutex;
-  std::condition_variable progressed;
-  std::size_t idle_helpers = 0;
-  std::size_t failed_index = count;
-  std::exception_ptr failure;
-  const auto attempt = [&](std::size_t index, const auto& action) {
-    try {
-      action();
-    } catch (...) {
-      const std::scoped_lock lock(mutex);
-      next = count;
-      if (!failure || index < failed_index) {
-        failed_index = index;
-        failure = std::current_exception();
-      }
-    }
-  };
-  const auto work = [&] {
-    for (std::size_t index = next++; index < count; index = next++) {
-      attempt(index, [&] {
-        checkpoint();
-        task(index);
-      });
-    }
-  };
-
-  std::vector<std::jthread> helpers;
-  try {
-    while (helpers.size() + 1 < std::min(count, static_cast<std::size_t>(threads_))) {
-      helpers.emplace_back([&] {
-        work();
-        const std::scoped_lock lock(mutex);
-        ++idle_helpers;
-        progressed.notify_one();
-      });
-    }
-  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer threads do the work
-  }
-  work();
-  // The caller keeps polling its callback, so that it can cancel the helpers' last tasks.
-  std::unique_lock lock(mutex);
-  while (!progressed.wait_for(lock, callback_spacing,
-                              [&] { return idle_helpers == helpers.size(); })) {
-    lock.unlock();
-    attempt(count, [&] { checkpoint(); });
-    lock.lock();
-  }
-  lock.unlock();
-  helpers.clear();
-  in_parallel_ = false;
-  if (failure) {
-    std::rethrow_exception(failure);
+  for (std::size_t index = 0; index < count; ++index) {
+    checkpoint();
+    task(index);
   }
 }
 

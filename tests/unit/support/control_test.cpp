@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <latch>
 #include <vector>
 
 #include "support/error.h"
@@ -16,6 +17,19 @@ TEST(Control, RunsEachTaskOnceEvenWhenNested) {
     control.for_each(5, [&](std::size_t inner) { ++runs[(outer * 5) + inner]; });
   });
   EXPECT_EQ(runs, std::vector<int>(20, 1));
+}
+
+TEST(Control, AnIdleThreadJoinsANestedCall) {
+  Control control(2);
+  std::latch both(2);
+  std::atomic<int> met = 0;
+  control.for_each(2, [&](std::size_t outer) {
+    control.for_each(2 * outer, [&](std::size_t) {
+      both.arrive_and_wait();
+      ++met;
+    });
+  });
+  EXPECT_EQ(met, 2);
 }
 
 TEST(Control, RethrowsTheFailureOfTheLowestIndex) {
