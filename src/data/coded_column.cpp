@@ -141,7 +141,7 @@ bool CodedColumn::holds_labels(const Census& census, const Rows& rows) const {
 
 void CodedColumn::interpret(const Rows& rows, std::optional<VariableType> type) {
   type_ = type ? type : column_->type;
-  const Census census = take_census(rows);
+  const Census census = column_->labels.empty() ? Census() : take_census(rows);
   if (!holds_labels(census, rows)) {
     code_numbers(rows);
     return;

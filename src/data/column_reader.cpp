@@ -39,6 +39,11 @@ void ColumnReader::add(std::string_view cell) {
   ++rows_;
 }
 
+void ColumnReader::reserve(std::size_t rows) {
+  column_.numbers.reserve(column_.numbers.empty() ? 0 : rows);
+  column_.codes.reserve(column_.codes.empty() ? 0 : rows);
+}
+
 void ColumnReader::add_number(std::string_view cell, const SpelledNumber& number) {
   append(column_.numbers, rows_, number.value, missing_value);
   std::optional<Example>& example = examples_.at(static_cast<std::size_t>(number.spelling));

@@ -18,6 +18,8 @@ class ColumnReader {
   explicit ColumnReader(std::string name) : column_(numeric_column(std::move(name), {})) {}
 
   void add(std::string_view cell);
+  /// Makes room for this many cells of the kinds met so far.
+  void reserve(std::size_t rows);
 
   /// The decimal mark that the column's own numbers prove, if they prove one.
   [[nodiscard]] std::optional<char> proven_mark() const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 #include <optional>
 #include <set>
 #include <utility>
@@ -20,8 +21,12 @@ namespace {
 /// The unread text. It always shows more than the longest line allowed, or all that is left.
 class Window {
  public:
-  explicit Window(std::string_view text) : unread_(text) {}
-  explicit Window(const std::string& path) : file_(path) {}
+  explicit Window(std::string_view text) : unread_(text), size_(text.size()) {}
+  explicit Window(const std::string& path) : file_(path) {
+    std::error_code is_unknown;
+    size_ = std::filesystem::file_size(path, is_unknown);
+    size_ = is_unknown ? 0 : size_;
+  }
 
   std::string_view text() {
     if (file_ && unread_.size() <= limits::line_bytes) {
@@ -34,12 +39,22 @@ class Window {
     return unread_.substr(0, limits::line_bytes + 1);
   }
 
-  void skip(std::size_t bytes) { unread_.remove_prefix(bytes); }
+  void skip(std::size_t bytes) {
+    unread_.remove_prefix(bytes);
+    skipped_ += bytes;
+  }
+
+  /// The whole text's length over that of the part already read; 0 for a pipe.
+  [[nodiscard]] double whole_over_read() const {
+    return static_cast<double>(size_) / static_cast<double>(skipped_);
+  }
 
  private:
   std::optional<InputFile> file_;
   std::string buffer_;
   std::string_view unread_;
+  std::size_t size_ = 0;
+  std::size_t skipped_ = 0;
 };
 
 /// "average" may be a rating, so it counts only in a row that is set apart.
@@ -176,8 +191,21 @@ class Reader {
     }
   }
 
+  /// Growing by doubling would copy each cell twice. The forecast is trusted only so far, as later
+  /// lines may be longer.
+  void make_room() {
+    const double growth = std::clamp(1.05 * window_.whole_over_read(), 2.0, 16.0);
+    room_ = static_cast<std::size_t>(growth * static_cast<double>(rows_));
+    for (ColumnReader& column : columns_) {
+      column.reserve(room_);
+    }
+  }
+
   void add_row() {
     check_limit(rows_ + 1, limits::rows, "rows");
+    if (rows_ == room_) {
+      make_room();
+    }
     if (line_ != next_line_) {
       table_.mark_line(rows_, line_);
     }
@@ -240,6 +268,7 @@ class Reader {
   std::size_t offset_ = 0;           ///< 1 if each row starts with a name that the header lacks
   std::set<std::size_t> row_names_;  ///< their hashes
   std::size_t rows_ = 0;
+  std::size_t room_ = 1024;  ///< the rows that the columns can hold
   std::size_t line_ = 0;
   std::size_t next_line_ = 0;     ///< the line after the last row's first
   bool has_spare_cells_ = false;  ///< whether the first row runs past the header

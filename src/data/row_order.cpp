@@ -130,7 +130,7 @@ class Sorter {
   }
 
   void split_by_value(const CodedColumn& column, double sign) {
-    split([&](std::uint32_t row) { return key_of(sign * column[row]); });
+    split(column, [&](double value) { return key_of(sign * value); });
   }
 
   std::vector<double> finish(Rows& rows) && {
@@ -220,7 +220,7 @@ class Sorter {
     }
     const Key after_all = levels.size();
     levels[gap_key].rank = after_all;
-    split([&](std::uint32_t row) { return levels[key_of(column[row])].rank; });
+    split(column, [&](double value) { return levels[key_of(value)].rank; });
     return is_settled;
   }
 
@@ -251,11 +251,12 @@ class Sorter {
   }
 
   /// Sorts each run by its rows' keys.
-  template <typename KeyOfRow>
-  void split(const KeyOfRow& key_of_row) {
+  template <typename KeyOfValue>
+  void split(const CodedColumn& column, const KeyOfValue& key_of_value) {
     // A loop of its own lets the scattered reads overlap.
-    for (Entry& entry : entries_) {
-      entry.key = key_of_row(entry.row);
+    for (std::size_t at = 0; at < entries_.size(); ++at) {
+      column.prefetch(entries_[std::min(at + CodedColumn::lookahead, entries_.size() - 1)].row);
+      entries_[at].key = key_of_value(column[entries_[at].row]);
     }
     for (std::size_t first = 0, last = 1; first < entries_.size(); first = last++) {
       while (last < entries_.size() && !starts_[last]) {

@@ -79,8 +79,13 @@ Variable typed_variable(const CodedColumn& column, const Rows& rows, double obse
   Variable variable;
   variable.name = column.name();
   variable.values.resize(rows.size());
-  std::ranges::transform(rows, variable.values.begin(), [&](auto row) { return column[row]; });
-  variable.levels = distinct_values(variable.values, limits::levels);
+  for (std::size_t at = 0; at < rows.size(); ++at) {
+    column.prefetch(rows[std::min(at + CodedColumn::lookahead, rows.size() - 1)]);
+    variable.values[at] = column[rows[at]];
+  }
+  const bool is_declared_discrete = column.type() && column.type() != VariableType::continuous;
+  variable.levels =
+      distinct_values(variable.values, is_declared_discrete ? limits::levels : most_default_levels);
   const std::size_t distinct = variable.levels.size();
   variable.type = column.type().value_or(distinct > most_default_levels ? VariableType::continuous
                                                                         : VariableType::ordinal);

@@ -10,9 +10,13 @@ setting <- function(name, default) {
 }
 seed <- setting("seed", sample.int(1e6, 1))
 most_rows <- setting("most_rows", 1e7)
+bench <- new.env()
 for (file in c("designs.R", "problems.R", "measure.R")) {
-  source(file.path("tests/bench/speed", file))
+  sys.source(file.path("tests/bench/speed", file), bench)
 }
+problems <- bench$problems
+everywhere <- bench$everywhere
+measure <- function(grid, through = "C") bench$measure(problems, grid, seed, through)
 named <- intersect(arguments, names(problems))
 chosen <- function(...) if (length(named) > 0) intersect(c(...), named) else c(...)
 
@@ -44,18 +48,20 @@ show_growth <- function(names, field, steps, target) {
     times <- 1e3 * if (is_gain) found$wall else found$cpu
     before <- head(times, -1)
     ratio <- if (is_gain) before / times[-1] else times[-1] / before
+    is_met <- if (is_gain) ratio >= target else ratio <= target
     writeLines(sprintf(
-      "%-13s %-11s %s %5g to %-5g %8.1f to %8.1f ms %5.0f MB  ratio %5.1f  target %3g  %s",
+      "%-13s %-11s %s %5g to %-5g %8.1f to %8.1f ms %+5.0f MB  ratio %5.1f  target %3g  %s",
       name, found$route[-1], field, head(steps, -1), steps[-1], before, times[-1],
-      found$peak[-1] / 1e6, ratio, target, verdict(if (is_gain) ratio >= target else ratio <= target)
+      (found$peak - found$before)[-1] / 1e6, ratio, target, verdict(is_met)
     ))
   }
 }
 
 parts <- list(
   features = function() {
+    names <- chosen(names(problems))
+    grid <- expand.grid(rows = c(100, 1e4), name = names, stringsAsFactors = FALSE)
     # A hundred rows cannot fill the cells of 21 treatment levels.
-    grid <- expand.grid(rows = c(100, 1e4), name = chosen(names(problems)), stringsAsFactors = FALSE)
     show_costs(measure(grid[grid$name != "exact_curve" | grid$rows > 100, ], everywhere))
   },
   rows = function() {

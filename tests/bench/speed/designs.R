@@ -69,7 +69,8 @@ confounded <- function(rows, variables) extended(adjusted(rows, variables), "x <
 
 # The treatment is no cause of the outcome, so the answer is at hand once the table is read.
 unrelated <- function(drawn) {
-  design(drawn$data, common_causes(drawn$data[!names(drawn$data) %in% c("x", "y")]))
+  others <- drawn$data[!names(drawn$data) %in% c("x", "y")]
+  design(drawn$data, common_causes(others), "x <-> y")
 }
 
 # The nonlinear simulation of Hu et al. (2021).

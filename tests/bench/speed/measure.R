@@ -27,7 +27,7 @@ to_csv <- compile("to_csv")
 
 # The table goes to STEM.bin as columns of doubles, and to STEM.csv if anything will read that. The
 # same `name`, rows and variables give the same table, whichever parts are run.
-write_case <- function(name, rows, needs_csv, ...) {
+write_case <- function(name, rows, ..., problems, seed, needs_csv) {
   case <- utils::modifyList(problems[[name]], list(...))
   set.seed(seed + sum(utf8ToInt(name)) + case$variables)
   drawn <- case$draw(rows, case$variables)
@@ -73,9 +73,9 @@ everywhere <- setdiff(names(interfaces), if (!nzchar(Sys.which("julia"))) "Julia
 
 # One row for each case and interface. `grid` has the columns `name` and `rows`, and any fields in
 # which a case departs from its problem.
-measure <- function(grid, through = "C") {
-  needs_csv <- "command" %in% through
-  cases <- do.call(rbind, .mapply(write_case, grid, list(needs_csv = needs_csv)))
+measure <- function(problems, grid, seed, through) {
+  shared <- list(problems = problems, seed = seed, needs_csv = "command" %in% through)
+  cases <- do.call(rbind, .mapply(write_case, grid, shared))
   on.exit(unlink(paste0(cases$stem, ".*")))
   invisible(gc())
   listing <- file.path(scratch, "cases.tsv")

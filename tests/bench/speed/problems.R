@@ -6,9 +6,8 @@ problem <- function(draw, variables = 5, values = 1, assume = "", method = "auto
   as.list(environment())
 }
 
-with_dose <- function(draw) function(rows, variables) draw(rows, variables, dose = TRUE)
+varied <- function(draw, ...) function(rows, variables) draw(rows, variables, ...)
 after <- function(draw, change) function(rows, variables) change(draw(rows, variables))
-graded <- function(rows, variables) discrete(rows, variables, levels = 21)
 
 problems <- list(
   read_file = problem(after(adjusted, unrelated), source = "file"),
@@ -19,16 +18,16 @@ problems <- list(
   adjustment = problem(adjusted),
   front_door = problem(front_door),
   manski = problem(confounded),
-  linear = problem(with_dose(instrumented), assume = "linear"),
+  linear = problem(varied(instrumented, dose = TRUE), assume = "linear"),
   exact = problem(discrete),
   exact_binary = problem(discrete, variables = 3),
   search = problem(instrumented, method = "adversarial"),
   search_five = problem(five_variables, method = "adversarial"),
   clustered_adjustment = problem(after(adjusted, in_families), cluster = "family"),
   clustered_exact = problem(after(discrete, in_families), cluster = "family"),
-  dose_curve = problem(with_dose(adjusted), values = 50),
-  exact_curve = problem(graded, variables = 3, values = 20, ordinal = TRUE),
-  search_curve = problem(with_dose(instrumented), 3, values = 20, method = "adversarial"),
+  dose_curve = problem(varied(adjusted, dose = TRUE), values = 50),
+  exact_curve = problem(varied(discrete, levels = 21), 3, values = 20, ordinal = TRUE),
+  search_curve = problem(varied(instrumented, dose = TRUE), 3, values = 20, method = "adversarial"),
   sensitivity = problem(confounded, sensitivity = "confounding(x)"),
   witness = problem(instrumented, variables = 3, witness = TRUE)
 )
