@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 #include "estimate/algebra.h"
+#include "estimate/candidates.h"
 #include "support/dense.h"
 
 namespace acebound {
@@ -13,17 +13,8 @@ namespace {
 
 constexpr int most_rounds = 8;
 constexpr std::size_t most_added_terms = 100;
-constexpr std::size_t most_factors = 4;
-constexpr std::size_t most_parents = 64;
-constexpr std::size_t shortlist_size = 20;
-constexpr std::size_t longlist_size = 4 * shortlist_size;
 /// Keeps logistic coefficients finite where the inputs separate the classes.
 constexpr double logistic_ridge = 0.01;
-
-struct Candidate {
-  Term term;
-  double score = 0;
-};
 
 Eigen::MatrixXf pick(const Eigen::MatrixXf& columns, const std::vector<int>& chosen) {
   Eigen::MatrixXf picked(columns.rows(), std::ssize(chosen));
@@ -46,7 +37,7 @@ class SeriesFitter {
         linear.push_back({factor});
       }
     }
-    append(linear, evaluate(linear));
+    append(linear, term_columns(design, table, linear));
     offset_ = Eigen::ArrayXf::Zero(weights.size());
     for (const InputFeatures& input : design.inputs) {
       series_.offsets.emplace_back(Eigen::ArrayXf::Zero(input.offsets()));
@@ -62,7 +53,8 @@ class SeriesFitter {
     refit();
     for (int round = 0; round < most_rounds && series_.terms.size() < most_terms; ++round) {
       control.checkpoint();
-      if (!admit(shortlist())) {
+      const Candidates candidates(design_, table_, series_, score_, lesson_.counts);
+      if (!admit(candidates.near()) && !admit(candidates.distant())) {
         break;
       }
       refit();
@@ -73,24 +65,6 @@ class SeriesFitter {
   }
 
  private:
-  [[nodiscard]] Eigen::MatrixXf evaluate(const std::vector<Term>& terms) const {
-    Eigen::MatrixXf columns = Eigen::MatrixXf::Ones(lesson_.target.size(), std::ssize(terms));
-    for (Eigen::Index column = 0; column < columns.cols(); ++column) {
-      for (const Factor& factor : terms[column]) {
-        const auto known = std::ranges::find(table_.factors, factor) - table_.factors.begin();
-        if (known < table_.values.cols()) {
-          columns.col(column).array() *= table_.values.col(known).array();
-          continue;
-        }
-        for (Eigen::Index row = 0; row < columns.rows(); ++row) {
-          columns(row, column) *= design_.inputs[factor.input].value(
-              factor.feature, design_.positions[factor.input][row]);
-        }
-      }
-    }
-    return columns;
-  }
-
   void append(const std::vector<Term>& terms, const Eigen::MatrixXf& columns) {
     series_.terms.insert(series_.terms.end(), terms.begin(), terms.end());
     const Eigen::Index size = std::ssize(series_.terms);
@@ -217,99 +191,6 @@ class SeriesFitter {
     return std::max(least, variance / ((curvature_ * column.square()).sum() + 1e-20));
   }
 
-  /// Scores the product of each parent term with each of `count` features from `first` on.
-  void score_products(const std::vector<int>& parents, Eigen::Index first, Eigen::Index count,
-                      std::vector<Candidate>& candidates) const {
-    const Eigen::MatrixXf parts = score_.matrix().asDiagonal() * pick(columns_, parents);
-    const auto features = table_.values.middleCols(first, count);
-    const Eigen::ArrayXXd sums = cross_products(Columns<float>(features), parts).array().square();
-    // The features are standardised, so the parent's own variance ranks its products well enough to
-    // pick those that deserve their own.
-    const Eigen::ArrayXf spreads =
-        (parts.array().square().colwise() / lesson_.counts).colwise().sum();
-    const Eigen::ArrayXXd rough = sums.rowwise() / (spreads.cast<double>() + 1e-20).transpose();
-    std::vector<Eigen::Index> order(rough.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::erase_if(order, [&](Eigen::Index entry) {
-      return !(rough(entry) > 0.25) ||
-             std::ranges::count(series_.terms[parents[entry / count]],
-                                table_.factors[first + (entry % count)].input, &Factor::input) > 0;
-    });
-    std::ranges::stable_sort(order, std::greater(),
-                             [&](Eigen::Index entry) { return rough(entry); });
-    order.resize(std::min(order.size(), longlist_size));
-    for (const Eigen::Index entry : order) {
-      const float variance =
-          ((parts.col(entry / count).array() * features.col(entry % count).array()).square() /
-           lesson_.counts)
-              .sum();
-      Term term = series_.terms[parents[entry / count]];
-      // Ties go to the simpler term.
-      const double score = (term.empty() ? 2 : 1) * sums(entry) / (variance + 1e-20);
-      const Factor& factor = table_.factors[first + (entry % count)];
-      term.insert(std::ranges::upper_bound(term, factor), factor);
-      candidates.push_back({.term = std::move(term), .score = score});
-    }
-  }
-
-  /// The step at which the running sum of the scores peaks.
-  [[nodiscard]] Candidate best_step(int input) const {
-    const InputFeatures& features = design_.inputs[input];
-    Eigen::ArrayXd sums = Eigen::ArrayXd::Zero(features.steps());
-    Eigen::ArrayXd variances = sums;
-    for (Eigen::Index row = 0; row < score_.size(); ++row) {
-      const int knot = design_.positions[input][row].knot;
-      sums[knot] += score_[row];
-      variances[knot] += score_[row] * score_[row] / lesson_.counts[row];
-    }
-    Candidate best;
-    const double total = variances.sum() + 1e-20;
-    double sum = 0;
-    double share = 0;
-    for (int knot = 1; knot < features.steps(); ++knot) {
-      sum += sums[knot - 1];
-      share += variances[knot - 1] / total;
-      // About a third of a step's variance is left once the smooth terms are fitted.
-      const double score = 3 * sum * sum / (total * ((share * (1 - share)) + 0.01));
-      if (score > best.score) {
-        best = {.term = {{.input = input, .feature = features.size() + knot}}, .score = score};
-      }
-    }
-    return best;
-  }
-
-  /// The most promising new terms, judged as if they were orthogonal to the model.
-  [[nodiscard]] std::vector<Term> shortlist() const {
-    std::vector<int> parents;
-    for (int term = 0; term < std::ssize(series_.terms); ++term) {
-      if (series_.terms[term].size() < most_factors) {
-        parents.push_back(term);
-      }
-    }
-    std::ranges::stable_sort(parents, std::greater(), [&](int term) {
-      return term == 0 ? HUGE_VAL : std::abs(series_.coefficients[term]);
-    });
-    parents.resize(std::min(parents.size(), most_parents));
-    std::vector<Candidate> candidates;
-    score_products(parents, 0, table_.interacting, candidates);
-    score_products({0}, table_.interacting, table_.values.cols() - table_.interacting, candidates);
-    for (int input = 0; input < std::ssize(design_.inputs); ++input) {
-      if (design_.inputs[input].steps() > 0) {
-        candidates.push_back(best_step(input));
-      }
-    }
-    std::ranges::stable_sort(candidates, std::greater(), &Candidate::score);
-    std::vector<Term> terms;
-    for (const Candidate& candidate : candidates) {
-      if (terms.size() < shortlist_size && candidate.score > 1 &&
-          std::ranges::count(terms, candidate.term) == 0 &&
-          std::ranges::count(series_.terms, candidate.term) == 0) {
-        terms.push_back(candidate.term);
-      }
-    }
-    return terms;
-  }
-
   /// The squared score that admits a term grows with the number of its rivals (Foster and George
   /// 1994). A product or a step has far more of them than a curve.
   [[nodiscard]] double threshold(const Term& term) const {
@@ -325,7 +206,7 @@ class SeriesFitter {
     if (candidates.empty()) {
       return false;
     }
-    const Eigen::MatrixXf columns = evaluate(candidates);
+    const Eigen::MatrixXf columns = term_columns(design_, table_, candidates);
     const Eigen::MatrixXd cross = inner_products(columns_, columns);
     Eigen::MatrixXd left = inner_products(columns, columns);
     const Eigen::ArrayXd least = 1e-3 * left.diagonal().array() + 1e-12;

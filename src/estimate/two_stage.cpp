@@ -264,6 +264,7 @@ TwoStage::TwoStage(const Sample& sample, PartialledEquation equation)
   }
   const double excluded = rank_of_inverse(inverted);
   strength_ = infinity;
+  const ByRow factors = residual_factors();
   for (Eigen::Index cause = 0; cause < causes.cols(); ++cause) {
     const auto weighted = [&](const ByRow& noise) {
       return with_scores(sample, slopes[cause], [&](Eigen::Index row) {
@@ -271,7 +272,8 @@ TwoStage::TwoStage(const Sample& sample, PartialledEquation equation)
                noise(row);
       });
     };
-    coefficients_.push_back(weighted(std::cref(outcome)));
+    coefficients_.push_back(
+        weighted([&](Eigen::Index row) { return factors(row) * equation_.outcome[row]; }));
     const ByRow unexplained = [&](Eigen::Index row) {
       return equation_.causes(row, cause) -
              equation_.instruments.row(row).dot(first_stage.col(cause));
@@ -287,6 +289,32 @@ TwoStage::TwoStage(const Sample& sample, PartialledEquation equation)
   if (noise_ > 0) {
     outcome /= noise_;
   }
+}
+
+// An observation or a cluster pulls the fit toward itself and so hides its own noise. Dividing by
+// one less its leverage undoes that, as leaving it out would (MacKinnon and White 1985).
+ByRow TwoStage::residual_factors() const {
+  constexpr double most_leverage = 0.7;
+  const ByRow pull = [this](Eigen::Index row) {
+    double sum = 1;
+    for (Eigen::Index cause = 0; cause < reach_.cols(); ++cause) {
+      sum += equation_.instruments.row(row).dot(reach_.col(cause)) * equation_.causes(row, cause);
+    }
+    return sum;
+  };
+  const auto factor = [=](double leverage) {
+    return 1 / (1 - std::clamp(leverage, 0.0, most_leverage));
+  };
+  const Sample& sample = *sample_;
+  if (sample.clusters.empty()) {
+    return [&sample, pull, factor](Eigen::Index row) {
+      return factor(pull(row) * sample.weights[row] / sample.counts[row]);
+    };
+  }
+  const Cells clusters{.of_row = sample.clusters,
+                       .count = static_cast<int>(independent_units(sample))};
+  return [&sample, factors = Values(clusters.weighted_totals(sample, pull).unaryExpr(factor))](
+             Eigen::Index row) { return factors[sample.clusters[row]]; };
 }
 
 Values TwoStage::outcome_weights(const Eigen::VectorXd& combination) const {

@@ -88,6 +88,7 @@ class TwoStage {
   [[nodiscard]] FitTest test(const std::string& constraint) const;
 
  private:
+  [[nodiscard]] ByRow residual_factors() const;
   [[nodiscard]] Interval anderson_rubin(double level) const;
 
   const Sample* sample_;

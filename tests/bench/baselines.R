@@ -61,9 +61,16 @@ for (treatment in c("x", "t")) {
 result <- ask("x")
 stopifnot(result$status == "ok")
 plain <- lm(y ~ x + a + g, d)
+# Each row's part in the slope's error, with its residual divided by one less its leverage.
+own <- resid(lm(x ~ a + g, d))
+parts <- own / sum(own^2) * resid(plain) / (1 - 1 / n - own^2 / sum(own^2))
+parts <- (parts - mean(parts)) * sqrt(n / plain$df.residual)
+error <- sqrt(sum(parts^2))
+degrees <- min(2 * error^4 / sum(parts^4) - 2, n - 1)
+lean <- max(sum(parts^3) / error^3, 0) * (2 * qnorm(0.975)^2 + 1) / 6
 compare(
   "regression, upper limit", result$baselines$ci_upper[1],
-  coef(plain)[[2]] * (1 + qt(0.975, n - 1) / robust_t(plain))
+  coef(plain)[[2]] + error * (qt(0.975, degrees) + lean)
 )
 # At an end of the Anderson-Rubin interval, the instrument is just significant for the residual.
 for (end in c(result$effects$ci_lower, result$effects$ci_upper)) {

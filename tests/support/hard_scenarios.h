@@ -76,6 +76,19 @@ inline Scenario skewed_outcome_scenario() {
           3};
 }
 
+/// One observation can carry the slope.
+inline Scenario leverage_scenario() {
+  return {"linear, long-tailed treatment",
+          "X -> Y",
+          {"X", "Y"},
+          [](Dice& dice) {
+            const double x = std::exp(1.2 * dice.normal());
+            return Row{x, x * (1 + dice.normal())};
+          },
+          1,
+          {"linear"}};
+}
+
 /// A few units have the instrument, and they are the noisy ones.
 inline Scenario rare_instrument_scenario() {
   return {"rare instrument",
@@ -91,7 +104,7 @@ inline Scenario rare_instrument_scenario() {
           {"linear(Y)"}};
 }
 
-/// Outcomes at an end of the range go missing, on the side that lowers the estimate.
+/// Outcomes at an end of the range go missing just where the upper bound puts them.
 inline Scenario linear_gaps_scenario() {
   return {"linear, missing outcomes, truth at a bound",
           "Z -> X -> Y; X <-> Y",
@@ -123,9 +136,9 @@ inline Scenario subgroup_selection_scenario() {
 }
 
 inline std::vector<Scenario> hard_scenarios() {
-  return {far_island_scenario(),   corner_island_scenario(),     mediator_island_scenario(),
-          weak_overlap_scenario(), skewed_outcome_scenario(),    rare_instrument_scenario(),
-          linear_gaps_scenario(),  subgroup_selection_scenario()};
+  return {far_island_scenario(),   corner_island_scenario(),  mediator_island_scenario(),
+          weak_overlap_scenario(), skewed_outcome_scenario(), rare_instrument_scenario(),
+          leverage_scenario(),     linear_gaps_scenario(),    subgroup_selection_scenario()};
 }
 
 }  // namespace acebound::testing

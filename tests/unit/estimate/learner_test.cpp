@@ -54,6 +54,13 @@ TEST(Learner, FindsAJump) {
   EXPECT_LT(error(regression_sample(10000, 3, jump)), 0.17);
 }
 
+TEST(Learner, FindsProductsWhosePartsDoNothingAlone) {
+  const Truth ripple = [](const Row& x) { return std::sin(2 * (x[0] + x[1])); };
+  EXPECT_LT(error(regression_sample(5000, 2, ripple)), 0.35);
+  const Truth parity = [](const Row& x) { return x[0] * x[1] * x[2] > 0 ? 1.0 : -1.0; };
+  EXPECT_LT(error(regression_sample(5000, 3, parity)), 0.4);
+}
+
 TEST(Learner, InventsLittleFromNoise) {
   EXPECT_LT(error(regression_sample(300, 30, [](const Row&) { return 0.0; })), 0.4);
 }
