@@ -184,7 +184,7 @@ class Descent {
 std::optional<Landing> descend(LatentModel& model, int start, double to_beat, Ledger& ledger,
                                Control& control) {
   Descent descent(model, start);
-  const int steps = 15 + (5 * start);
+  const int steps = 15 + (5 * std::min(start, 40));
   double softness = start % 2 == 0 ? 0.1 : 0.03;
   while (softness > last_softness) {
     bool helps = true;

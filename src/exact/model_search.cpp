@@ -20,8 +20,9 @@ constexpr double rounding_misfit = 1e-6;
 constexpr double ordering_variance = 1e-3;
 constexpr double ordering_misfit = 1e-4;
 constexpr double least_improvement = 1e-6;
-/// Starts that may bring nothing before a stratum is given up.
-constexpr int patience = 8;
+/// Starts that may bring nothing before a stratum is given up, by the time limit.
+constexpr double least_patience = 8;
+constexpr double patience_per_second = 3;
 /// After this many starts, a law that no model has matched is taken to have none.
 constexpr int exact_tries = 6;
 constexpr int max_states = 24;
@@ -32,7 +33,7 @@ constexpr double centre = 0.5;
 /// The states of each hidden cause. Few are quick and often enough, so later starts take more.
 int states_at(int start, std::size_t causes) {
   const double most = std::pow(max_joint_states, 1 / std::max(static_cast<double>(causes), 1.0));
-  return std::min({4 + (2 * (start % 8)), static_cast<int>(most), max_states});
+  return std::min({4 + (2 * (start % 12)), static_cast<int>(most), max_states});
 }
 
 bool have_same_cells(const Layout& one, const Layout& other) {
@@ -299,6 +300,8 @@ std::optional<FoundModel> ModelSearch::lowest(
   for (Part& part : parts_) {
     part.best.reset();
   }
+  const double patience =
+      std::max(least_patience, patience_per_second * problem_->settings.time_limit);
   const double allowed = ledger.stage_left();
   std::vector<int> last_gains(parts_.size());
   std::optional<FoundModel> found;

@@ -92,7 +92,7 @@ int main(int count, char** arguments) {
   static_cast<void>(std::setvbuf(stdout, nullptr, _IOLBF, 0));
   const int graphs = count > 1 ? std::stoi(arguments[1]) : 400;
   const double time_limit = count > 2 ? std::stod(arguments[2]) : Settings{}.time_limit;
-  const int first = count > 3 ? std::stoi(arguments[3]) : 100'000;
+  const int first = count > 3 ? std::stoi(arguments[3]) : 200'000;
   const int rows = count > 4 ? std::stoi(arguments[4]) : 0;
   Tally tally;
   for (int seed = first; seed < first + graphs; ++seed) {

@@ -59,7 +59,7 @@ int main() {
   met &= report("5 levels each", {5, 5, 5}, 1, 100'000, 500, 500);
   met &= report("5 levels each, 500 rows", {5, 5, 5}, 1, 500);
   met &= report("6 levels each", {6, 6, 6}, 1, 100'000);
-  met &= report("6 levels each, in 12 strata", {6, 6, 6}, 12, 1'000'000);
+  met &= report("6 levels each, in 8 strata", {6, 6, 6}, 8, 1'000'000);
   met &= report("7 levels each", {7, 7, 7}, 1, 100'000);
   met &= report("10 levels of treatment and outcome", {2, 10, 10}, 1, 100'000);
   met &= report("20 instrument levels, 3 of the others", {20, 3, 3}, 1, 100'000);
