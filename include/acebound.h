@@ -402,8 +402,8 @@ acebound_status acebound_options_set_network_size(acebound_options* options, dou
  *  @retval ACEBOUND_ERROR_ARGUMENT The device is unknown. */
 acebound_status acebound_options_set_device(acebound_options* options, acebound_device device);
 
-/** Limits the time that exact bounds spend on closing the gap between a proved bound and the best
- *  model found. Default: 10. Raise it where a result reports a gap.
+/** Limits the time of one exact answer, as counted work, so that no result depends on the machine.
+ *  Default: 10. Raise it where a result reports a gap, or a program too large for the limit.
  *  @param options The options to change.
  *  @param seconds Finite, and at least 0.
  *  @retval ACEBOUND_ERROR_ARGUMENT The number is out of range. */

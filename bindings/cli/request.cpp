@@ -168,7 +168,7 @@ void declare_computation(Flags flags, acebound_options* options) {
   flags.choice("--device", {{"cpu", ACEBOUND_DEVICE_CPU}, {"cuda", ACEBOUND_DEVICE_CUDA}},
                "Where the search's networks run (default: cpu)", options,
                acebound_options_set_device);
-  flags.number("--time-limit", "SECONDS", "For closing an exact bound's gap (default: 10)", options,
+  flags.number("--time-limit", "SECONDS", "The time for one exact answer (default: 10)", options,
                acebound_options_set_time_limit);
 }
 

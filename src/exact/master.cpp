@@ -17,6 +17,28 @@ constexpr double max_compact_work = 6e4;
 /// The work that a program with products may do once it has begun.
 constexpr double least_product_work = 5e4;
 constexpr std::size_t max_bases = 64;
+constexpr std::size_t max_remembered_events = 100;
+constexpr std::size_t max_remembered = 2000;
+
+/// All the numbers of a program whose rows have one event each.
+std::vector<double> key_of(const std::vector<Row>& rows, const std::vector<double>& costs,
+                           const std::vector<LpColumn>& extras) {
+  std::vector<double> key{static_cast<double>(costs.size()), static_cast<double>(rows.size())};
+  key.insert(key.end(), costs.begin(), costs.end());
+  for (const Row& row : rows) {
+    for (const Term& term : row.events) {
+      key.insert(key.end(), {static_cast<double>(term.index), term.value});
+    }
+    key.insert(key.end(), {row.limits.low, row.limits.high});
+  }
+  for (const LpColumn& extra : extras) {
+    key.insert(key.end(), {static_cast<double>(extra.entries.size()), extra.cost, extra.upper});
+    for (const Term& term : extra.entries) {
+      key.insert(key.end(), {static_cast<double>(term.index), term.value});
+    }
+  }
+  return key;
+}
 
 }  // namespace
 
@@ -192,6 +214,14 @@ Mixture Master::minimise(const std::vector<Row>& rows, const std::vector<double>
   if (has_products && is_spent()) {
     return {};
   }
+  std::vector<double> key;
+  if (!has_products && events() <= max_remembered_events) {
+    key = key_of(rows, costs, extras);
+    if (const auto known = solved_.find(key); known != solved_.end()) {
+      ledger_->charge_essential(1);
+      return known->second;
+    }
+  }
   const double start = work();
   work_limit_ = start + (has_products ? std::max(ledger_->stage_left(), least_product_work)
                                       : ledger_->essential_left());
@@ -200,6 +230,9 @@ Mixture Master::minimise(const std::vector<Row>& rows, const std::vector<double>
     ledger_->charge(work() - start);
   } else {
     ledger_->charge_essential(work() - start);
+  }
+  if (result.solved && !key.empty() && solved_.size() < max_remembered) {
+    solved_.emplace(std::move(key), result);
   }
   return result;
 }

@@ -84,6 +84,8 @@ class Master {
   double best_bound_ = 0;  ///< of the last call to `generate`
   /// The last basis for each shape of program: its rows, and its columns before the pool.
   std::map<std::pair<std::size_t, std::size_t>, Basis> bases_;
+  /// Small strata often pose the very same program.
+  std::map<std::vector<double>, Mixture> solved_;
 
   // The loaded program. Its columns are the extras, a slack for each limit, and then the pool.
   std::vector<std::vector<Term>> rows_of_event_;

@@ -12,6 +12,9 @@ namespace {
 
 /// The most choices of levels for gaps that are tried in one stratum.
 constexpr int max_attempts = 64;
+/// Later strata start from the types of earlier ones, so the estimate of work can be this much
+/// high.
+constexpr double estimate_margin = 3;
 constexpr double few_units = 5;
 /// Nodes of an expectation that are walked in a unit of work.
 constexpr double paths_per_work = 100;
@@ -33,7 +36,7 @@ Program::Program(const Problem& problem, const CodedSample& data, Layout layout,
     master_.emplace(block_->space(), control, ledger);
     const auto solves = population_.strata.size() * (1 + question.constraints.size());
     ledger.require(master_->expected_work(static_cast<double>(block_->nodes())) *
-                   static_cast<double>(solves));
+                   static_cast<double>(solves) / estimate_margin);
   }
 }
 

@@ -29,7 +29,7 @@ struct Settings {
   double network_size = 1;
   /// Where the search's networks run.
   Device device = Device::cpu;
-  /// Seconds that a bilinear program may spend on closing its gap.
+  /// Seconds, as counted work, that one answer of the exact route may take.
   double time_limit = 10;
 };
 

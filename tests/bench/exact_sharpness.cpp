@@ -3,12 +3,11 @@
 // With no ROWS the data are each model's exact law.
 
 #include <cstdio>
-#include <ctime>
 #include <string>
 #include <vector>
 
 #include "exact/exact.h"
-#include "support/discrete_models.h"
+#include "support/discrete_designs.h"
 #include "support/error.h"
 
 using namespace acebound;
@@ -26,8 +25,6 @@ struct Tally {
   std::vector<double> gaps;  ///< at the worse end, as a share of the outcome's range
   std::vector<double> seconds;
 };
-
-double cpu_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
 
 double quantile(std::vector<double> values, double share) {
   std::ranges::sort(values);

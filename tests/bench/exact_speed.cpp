@@ -1,7 +1,6 @@
 // The CPU time of the exact route, in process and on one thread.
 
 #include <cstdio>
-#include <ctime>
 #include <functional>
 
 #include "exact/exact.h"
@@ -12,8 +11,6 @@ using namespace acebound;
 using namespace acebound::testing;
 
 namespace {
-
-double cpu_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
 
 /// The mean over as many runs as fill half a second.
 double milliseconds(const std::function<void()>& task) {
@@ -59,7 +56,7 @@ int main() {
   met &= report("5 levels each", {5, 5, 5}, 1, 100'000, 500, 500);
   met &= report("5 levels each, 500 rows", {5, 5, 5}, 1, 500);
   met &= report("6 levels each", {6, 6, 6}, 1, 100'000);
-  met &= report("6 levels each, in 8 strata", {6, 6, 6}, 8, 1'000'000);
+  met &= report("6 levels each, 30 strata of 2,000 rows", {6, 6, 6}, 30, 60'000);
   met &= report("7 levels each", {7, 7, 7}, 1, 100'000);
   met &= report("10 levels of treatment and outcome", {2, 10, 10}, 1, 100'000);
   met &= report("20 instrument levels, 3 of the others", {20, 3, 3}, 1, 100'000);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ctime>
 #include <string>
 #include <utility>
 #include <vector>
@@ -8,6 +9,8 @@
 
 /// Named discrete designs for studies and tests.
 namespace acebound::testing {
+
+inline double cpu_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
 
 struct InstrumentShape {
   int instrument = 2;

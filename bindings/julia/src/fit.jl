@@ -20,7 +20,7 @@ the path of a CSV file. `graph` is text such as `"z -> x -> y; x <-> y"`, or a [
 - `noise`: `:cause` keeps hidden causes independent; `:component` lets them depend on each other.
 - `seed`, `rng`: the seed, by default drawn from `rng`, which by default is the task's own.
 - `threads`, `max_steps`, `time_limit`: limits on the threads, on the steps of one search, and on
-  the seconds spent closing an exact bound's gap.
+  the seconds that one exact answer takes.
 - `network_size`: multiplies the size that the search's networks, grids and critics may have.
 - `device`: where those networks run: `:cpu`, or `:cuda`, which has never been run on a GPU.
 - `progress`: `true` for a bar, `false`, or a function of the share done, which may throw to stop.

@@ -37,7 +37,8 @@ ace_fit(data, graph, treatment = NULL, outcome = NULL, assume = NULL,
   process may use, and one in a worker of \pkg{parallel} or \pkg{future} or where the option
   \code{mc.cores} is 1.}
 \item{max_steps}{A limit on the steps of one search. Raise it after an unconverged result.}
-\item{time_limit}{The seconds that exact bounds may spend on closing a gap to the best model found.}
+\item{time_limit}{About the most seconds that one exact answer takes. Raise it to close a gap to the
+  best model found.}
 \item{network_size}{Multiplies the size that the search's networks, grids and critics may have, from
   0.001 to 8. Double it to check that the bounds do not rest on the size.}
 \item{device}{Where the search's networks run: \code{"cpu"} (the default), or \code{"cuda"}, which

@@ -330,7 +330,7 @@ TEST(ExactRoute, ConfoundingCombinesWithAConfoundedInstrument) {
 }
 
 TEST(ExactRoute, AProgramTooLargeForTheTimeLimitIsRefusedWithTheReason) {
-  const auto [model, law] = in_strata(instrument_model({5, 5, 5}), 50);
+  const auto [model, law] = in_strata(instrument_model({5, 5, 5}), 300);
   Problem problem = problem_of(model, law);
   problem.settings.time_limit = 1;
   Control control;
