@@ -54,8 +54,12 @@ Anchors Arena::binned_anchors() const {
   if (binning.is_table()) {
     return binning.exact(model_->sample().weights);
   }
-  const double count = std::min({anchor_budget, candidate_budget / generator_.mean_candidates(),
-                                 std::max(least_anchors, anchors_per_multiplier * critic_.size())});
+  // Identified laws bind all anchors alike, so a few of them train that critic.
+  const double count =
+      std::min({anchor_budget, candidate_budget / generator_.mean_candidates(),
+                model_->comparers().empty()
+                    ? static_cast<double>(critic_.size())
+                    : std::max(least_anchors, anchors_per_multiplier * critic_.size())});
   return binning.central(count * model_->growth(), cell_anchors_per_knot * resolution_.knots);
 }
 

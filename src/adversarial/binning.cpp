@@ -43,16 +43,16 @@ Groups discrete_cells(const Generator& generator, const Critic& critic, Variable
   return groups;
 }
 
-/// Each row's distance from the guide for its own treatment; empty if no site has a guide.
-std::vector<double> own_residuals(const Generator& generator) {
-  const Problem& problem = generator.model().problem();
+/// Each row's distance from the guide for its own treatment; empty if there are no such guides.
+std::vector<double> own_residuals(const Model& model) {
+  const Problem& problem = model.problem();
   const std::vector<double>& taken = problem.variable(problem.treatment).values;
   std::vector<double> residuals;
-  for (const Site& site : generator.sites()) {
-    for (std::size_t row = 0; site.guide != nullptr && row < taken.size(); ++row) {
+  for (const Guide& guide : model.guides()) {
+    for (std::size_t row = 0; guide.treatment && row < taken.size(); ++row) {
       residuals.resize(taken.size());
-      if (taken[row] == site.treatment) {
-        residuals[row] = problem.variable(site.variable).values[row] - site.guide->centres[row];
+      if (taken[row] == guide.treatment) {
+        residuals[row] = problem.variable(guide.variable()).values[row] - guide.centres[row];
       }
     }
   }
@@ -70,7 +70,7 @@ Binning::Binning(const Generator& generator, const Critic& critic) : generator_(
   const VariableSet read =
       unite(model.anchored(), skips_covariates ? VariableSet() : model.covariates());
   cells_ = discrete_cells(generator, critic, read);
-  std::vector<double> residuals = own_residuals(generator);
+  std::vector<double> residuals = critic.size() > 0 ? own_residuals(model) : std::vector<double>();
   for (const int index : read) {
     // Beside a residual, the value matters only near the ends of its range.
     if (!problem.variable(index).is_discrete() && (residuals.empty() || index != problem.outcome)) {

@@ -171,7 +171,7 @@ class Pruner {
     const int treatment = problem_->treatment;
     for (Equation& equation : plan_.equations) {
       const int variable = equation.variable;
-      if (!equation.is_searched() ||
+      if (!equation.is_searched() || equation.inputs.size() > 1 ||
           intersect(diagram.parents[variable], diagram.descendants({treatment})) !=
               VariableSet{treatment}) {
         continue;

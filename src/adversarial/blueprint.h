@@ -22,7 +22,8 @@ enum class Role : std::uint8_t {
 struct Equation {
   int variable = 0;
   Role role = Role::open;
-  VariableSet inputs;       ///< the arguments that an intervention changes
+  /// The arguments that an intervention changes; in a table, also those on an edge with a limit.
+  VariableSet inputs;
   VariableSet context;      ///< the arguments that keep their observed values; none if open
   VariableSet instruments;  ///< what identifies a shared function; its inputs if unconfounded
   /// An open response is generated at every setting of its inputs, not only at the queried ones.
@@ -41,12 +42,14 @@ enum class Claim : std::uint8_t {
   common_effect,  ///< their differences between treatment values have one mean
   limited_odds,   ///< their laws are within a factor of each other
   rising_mean,    ///< the mean outcome is monotone
+  rising_law,     ///< less `shift` times the instrument, they are stochastically monotone
 };
 
 struct Constraint {
   Claim claim = Claim::independent;
   Independence independence;
-  double number = 0;  ///< the factor, or the direction of the means
+  double number = 0;  ///< the factor, or the direction
+  double shift = 0;
   std::string text;
 };
 

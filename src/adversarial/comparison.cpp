@@ -80,10 +80,22 @@ void drop_small_cells(Comparison& comparison, const Sample& sample) {
   }
 }
 
+/// The input that the instruments act through; the instrument itself if it is not one for any.
+int moved_by(const Problem& problem, const Blueprint& blueprint, const Constraint& constraint) {
+  if (constraint.claim != Claim::independent && constraint.claim != Claim::rising_law) {
+    return constraint.independence.instruments.front();
+  }
+  const VariableSet& inputs = blueprint.equation(constraint.independence.responses.back())->inputs;
+  const VariableSet affected =
+      intersect(inputs, blueprint.diagram.descendants({problem.treatment}));
+  return affected.empty() ? inputs.back() : affected.back();
+}
+
 double most_exact_cells(const Problem& problem, const Blueprint& blueprint,
                         const Constraint& constraint) {
-  const bool needs_quantile = constraint.claim == Claim::limited_odds &&
-                              setting_count(problem, constraint.independence.responses) == infinity;
+  const bool needs_quantile =
+      (constraint.claim == Claim::limited_odds || constraint.claim == Claim::rising_law) &&
+      setting_count(problem, constraint.independence.responses) == infinity;
   const double cells = problem.sample->observations() /
                        (needs_quantile ? quantile_cell_observations : exact_cell_observations);
   const bool are_tied = std::ranges::any_of(blueprint.constraints, [](const Constraint& other) {
@@ -121,9 +133,7 @@ Comparer::Comparer(Problem problem, const Blueprint& blueprint, const Constraint
     : problem_(std::move(problem)),
       constraint_(constraint),
       independence_(constraint.independence),
-      varied_(constraint.claim == Claim::independent
-                  ? blueprint.equation(independence_.responses.back())->inputs.back()
-                  : independence_.instruments.front()),
+      varied_(moved_by(problem_, blueprint, constraint)),
       needs_propensity_(
           !blueprint.diagram.separated(independence_.instruments, independence_.given, {})),
       exact_levels_(problem_.sample->rows()),
@@ -165,7 +175,7 @@ Comparison Comparer::by_levels(int levels, Control& control) const {
                       ? exact_levels_
                       : bin_by_score(instrument_score(control), sample.weights, levels);
   if (constraint_.claim != Claim::independent) {
-    put_in_order(groups, problem_.variable(varied_).values);
+    put_in_order(groups, problem_.variable(independence_.instruments.front()).values);
   }
   Comparison comparison;
   comparison.level = std::move(groups.of_row);
@@ -227,7 +237,8 @@ const Eigen::MatrixXd& Comparer::covariate_profiles(Control& control) const {
   }
   const Sample& sample = *problem_.sample;
   const Comparison coarse = by_levels(2, control);
-  if (constraint_.claim != Claim::independent) {
+  if (independence_.instruments == VariableSet{varied_} &&
+      constraint_.claim != Claim::independent) {
     const Eigen::MatrixXd& means = level_means(control);
     const double width = problem_.variable(independence_.responses.back()).observed_range().width();
     profiles_.resize(means.rows(), means.cols() + coarse.propensity.cols());

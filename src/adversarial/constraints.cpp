@@ -1,6 +1,7 @@
 #include "adversarial/constraints.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "support/error.h"
@@ -49,6 +50,9 @@ class ConstraintFinder {
       if (equation.has_common_effect) {
         add_common_effect(equation.variable);
       }
+    }
+    for (const auto& [variable, node] : nodes_) {
+      add_direct_limits(variable, node);
     }
     add_independences();
     add_separations();
@@ -111,6 +115,33 @@ class ConstraintFinder {
                                              : subtract(diagram.parents[variable], treatment)},
          .text = "the effect of " + diagram.list(treatment) + " on " + diagram.names[variable] +
                  " must be the same for all units"});
+  }
+
+  /// A parent that would be an instrument but for its own edge moves each unit's response by no
+  /// more than that edge's limits.
+  void add_direct_limits(int variable, int node) {
+    const Diagram& diagram = plan_->diagram;
+    for (const int parent :
+         subtract(diagram.parents[variable], plan_->equation(variable)->inputs)) {
+      const Interval slope = plan_->slope(parent, variable);
+      if (slope.is_whole_line() || !has_free_form(*problem_, variable)) {
+        continue;
+      }
+      TwinDiagram twin = twin_;
+      const int response = twin.add_response(node, {parent});
+      const VariableSet given = subtract(twin.observed_ancestors({parent, response}), {parent});
+      for (const auto& [shift, sign] : {std::pair(slope.low, 1), {slope.high, -1}}) {
+        if (std::isfinite(shift) && twin.separated({response}, {parent}, given)) {
+          plan_->constraints.push_back(
+              {.claim = Claim::rising_law,
+               .independence = {.responses = {variable}, .instruments = {parent}, .given = given},
+               .number = static_cast<double>(sign),
+               .shift = shift,
+               .text = "the direct effect of " + diagram.names[parent] + " on " +
+                       diagram.names[variable] + " must keep to its limits"});
+        }
+      }
+    }
   }
 
   void add_independences() {

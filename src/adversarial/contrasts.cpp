@@ -6,27 +6,77 @@ namespace {
 /// Rows less likely than this to take a level, against an even share, are not compared with it.
 constexpr double min_relative_propensity = 0.02;
 
-/// Each level less the one before it: two entries a row, however many levels there are.
-SparseRows neighbour_contrasts(const Comparison& comparison, double sign, std::span<const int> rows,
-                               const Eigen::VectorXd& weights) {
-  Eigen::MatrixXd mass = Eigen::MatrixXd::Zero(comparison.strata.count, comparison.levels);
-  for (Eigen::Index anchor = 0; anchor < weights.size(); ++anchor) {
-    if (const int level = comparison.level[rows[anchor]]; level >= 0) {
-      mass(comparison.strata.of_row[rows[anchor]], level) += weights[anchor];
+/// What a row counts for in its stratum, and in its level once that has the stratum's covariates.
+/// Both are 0 if some level is out of its reach.
+struct Standing {
+  double in_stratum = 0;
+  double in_level = 0;
+};
+
+Standing standing_of(const Comparison& comparison, const ContrastRule& rule, int row) {
+  const int level = comparison.level[row];
+  if (level < 0 || comparison.propensity.size() == 0) {
+    return level < 0 ? Standing() : Standing{.in_stratum = 1, .in_level = 1};
+  }
+  if (comparison.levels * comparison.propensity.row(row).minCoeff() < min_relative_propensity) {
+    return {};
+  }
+  const double tilt = rule.tilt >= 0 ? comparison.propensity(row, rule.tilt) : 1;
+  return {.in_stratum = tilt, .in_level = tilt / comparison.propensity(row, level)};
+}
+
+/// Weights that make each level of a stratum stand for the whole of it.
+class LevelWeights {
+ public:
+  LevelWeights(const Comparison& comparison, const ContrastRule& rule, std::span<const int> rows,
+               const Eigen::VectorXd& weights)
+      : comparison_(&comparison),
+        rule_(&rule),
+        reached_(Eigen::MatrixXd::Zero(comparison.strata.count, comparison.levels)),
+        exposed_(Eigen::VectorXd::Zero(comparison.strata.count)) {
+    for (Eigen::Index anchor = 0; anchor < weights.size(); ++anchor) {
+      const int row = rows[anchor];
+      if (const Standing own = standing_of(comparison, rule, row); own.in_level > 0) {
+        reached_(comparison.strata.of_row[row], comparison.level[row]) +=
+            weights[anchor] * own.in_level;
+        exposed_[comparison.strata.of_row[row]] += weights[anchor] * own.in_stratum;
+      }
     }
   }
+
+  /// 0 for a row that is not compared.
+  [[nodiscard]] double of_row(int row) const {
+    const double own = standing_of(*comparison_, *rule_, row).in_level;
+    const int stratum = comparison_->strata.of_row[row];
+    const double reached = own > 0 ? reached_(stratum, comparison_->level[row]) : 0;
+    return reached > 0 ? own * exposed_[stratum] / reached : 0;
+  }
+  /// How many of a stratum's levels below `end` have weight.
+  [[nodiscard]] int levels_below(int stratum, int end) const {
+    return static_cast<int>((reached_.row(stratum).head(end).array() > 0).count());
+  }
+
+ private:
+  const Comparison* comparison_;
+  const ContrastRule* rule_;
+  Eigen::MatrixXd reached_;
+  Eigen::VectorXd exposed_;
+};
+
+/// Each level less the one before it: two entries a row, however many levels there are.
+SparseRows neighbour_contrasts(const Comparison& comparison, const ContrastRule& rule,
+                               std::span<const int> rows, const Eigen::VectorXd& weights) {
+  const LevelWeights levels(comparison, rule, rows, weights);
   SparseRows contrasts;
   for (const int row : rows) {
-    const int stratum = comparison.strata.of_row[row];
-    const int level = comparison.level[row];
-    if (level >= 0 && mass(stratum, level) > 0) {
-      const double weight = sign * mass.row(stratum).sum() / mass(stratum, level);
+    if (const double weight = (rule.trend < 0 ? -1 : 1) * levels.of_row(row); weight != 0) {
+      const int stratum = comparison.strata.of_row[row];
       const int before_first = (stratum * (comparison.levels - 1)) - 1;
-      const auto rank = static_cast<int>((mass.row(stratum).head(level).array() > 0).count());
+      const int rank = levels.levels_below(stratum, comparison.level[row]);
       if (rank > 0) {
         contrasts.add({.column = before_first + rank, .value = weight});
       }
-      if (mass.row(stratum).tail(comparison.levels - level - 1).sum() > 0) {
+      if (rank + 1 < levels.levels_below(stratum, comparison.levels)) {
         contrasts.add({.column = before_first + rank + 1, .value = -weight});
       }
     }
@@ -68,40 +118,18 @@ SparseRows weighted_contrasts(const Comparison& comparison, std::span<const int>
   return contrasts;
 }
 
-/// Weights that give each of two levels the covariates of the whole stratum, as tilted.
+/// Each of two levels less the other over the factor, which leaves a very large one in scale.
 SparseRows odds_contrasts(const Comparison& comparison, const ContrastRule& rule,
                           std::span<const int> rows, const Eigen::VectorXd& weights) {
-  const bool is_weighted = comparison.propensity.size() > 0;
-  const auto tilt = [&](int row) {
-    if (comparison.level[row] < 0 ||
-        (is_weighted && 2 * comparison.propensity.row(row).minCoeff() < min_relative_propensity)) {
-      return 0.0;
-    }
-    return is_weighted && rule.tilt >= 0 ? comparison.propensity(row, rule.tilt) : 1.0;
-  };
-  const auto inverse = [&](int row) {
-    return is_weighted ? tilt(row) / comparison.propensity(row, comparison.level[row]) : 1.0;
-  };
-  Eigen::MatrixX2d reached = Eigen::MatrixX2d::Zero(comparison.strata.count, 2);
-  Eigen::VectorXd exposed = Eigen::VectorXd::Zero(comparison.strata.count);
-  for (Eigen::Index anchor = 0; anchor < weights.size(); ++anchor) {
-    if (const int row = rows[anchor]; tilt(row) > 0) {
-      reached(comparison.strata.of_row[row], comparison.level[row]) +=
-          weights[anchor] * inverse(row);
-      exposed[comparison.strata.of_row[row]] += weights[anchor] * tilt(row);
-    }
-  }
+  const LevelWeights levels(comparison, rule, rows, weights);
   const int count = contrast_count(comparison, rule);
   SparseRows contrasts;
   for (const int row : rows) {
     const int stratum = comparison.strata.of_row[row];
-    const int level = comparison.level[row];
-    for (int contrast = 0; contrast < count && tilt(row) > 0 && reached.row(stratum).minCoeff() > 0;
-         ++contrast) {
-      // The factor is shared out, so that a very large one leaves the contrasts in scale.
-      const double factor = level == contrast ? 1 : -1 / rule.odds;
+    const double weight = levels.levels_below(stratum, 2) == 2 ? levels.of_row(row) : 0;
+    for (int contrast = 0; contrast < count && weight > 0; ++contrast) {
       contrasts.add({.column = (stratum * count) + contrast,
-                     .value = factor * inverse(row) * exposed[stratum] / reached(stratum, level)});
+                     .value = comparison.level[row] == contrast ? weight : -weight / rule.odds});
     }
     contrasts.end_row();
   }
@@ -111,7 +139,8 @@ SparseRows odds_contrasts(const Comparison& comparison, const ContrastRule& rule
 }  // namespace
 
 int contrast_count(const Comparison& comparison, const ContrastRule& rule) {
-  const bool is_chain = rule.odds > 0 ? rule.is_equality : comparison.propensity.size() == 0;
+  const bool is_chain =
+      rule.odds > 0 ? rule.is_equality : rule.trend != 0 || comparison.propensity.size() == 0;
   return comparison.levels < 2 ? 0 : comparison.levels - (is_chain ? 1 : 0);
 }
 
@@ -120,8 +149,8 @@ SparseRows contrast_rows(const Comparison& comparison, const ContrastRule& rule,
   if (rule.odds > 0) {
     return odds_contrasts(comparison, rule, rows, weights);
   }
-  return comparison.propensity.size() == 0
-             ? neighbour_contrasts(comparison, rule.trend < 0 ? -1 : 1, rows, weights)
+  return rule.trend != 0 || comparison.propensity.size() == 0
+             ? neighbour_contrasts(comparison, rule, rows, weights)
              : weighted_contrasts(comparison, rows, weights);
 }
 

@@ -36,8 +36,14 @@ bool is_unused(const Model& model, const Assumption& assumption) {
     return !model.comparers().empty() &&
            (equation == nullptr || !contains(equation->inputs, assumption.parent));
   }
-  return is_searched &&
-         !contains(problem.diagram.descendants({problem.treatment}), assumption.parent);
+  const auto carries_it = [&](const Constraint& constraint) {
+    return constraint.claim == Claim::rising_law &&
+           constraint.independence.responses.front() == assumption.variable &&
+           constraint.independence.instruments.front() == assumption.parent;
+  };
+  return is_searched && !contains(equation->inputs, assumption.parent) &&
+         !contains(problem.diagram.descendants({problem.treatment}), assumption.parent) &&
+         std::ranges::none_of(blueprint.constraints, carries_it);
 }
 
 }  // namespace
@@ -59,15 +65,19 @@ std::string explain(const Model& model) {
   };
   add(blueprint.with_role({Role::open, Role::coupled}), "generated each unit's response of ", "");
   VariableSet instruments;
+  VariableSet limited;
   std::vector<std::string> assumed;
   for (const Constraint& constraint : blueprint.constraints) {
     if (constraint.claim == Claim::independent) {
       instruments = unite(instruments, constraint.independence.instruments);
+    } else if (constraint.claim == Claim::rising_law) {
+      limited = unite(limited, constraint.independence.instruments);
     } else if (constraint.claim != Claim::common_effect) {
       assumed.push_back(constraint.text);
     }
   }
   add(instruments, "kept those responses independent of ", "");
+  add(limited, "limited their dependence on ", "");
   VariableSet separate;
   for (const Separation& separation : blueprint.separations) {
     separate = unite(separate, unite(separation.others, {separation.variable}));

@@ -189,12 +189,16 @@ class Forward {
       laws_.push_back(proper(law.chances).flatten(1).expand({std::ssize(rows_), -1}));
       return {grid + law.centre, law.centre};
     }
-    if (site.guide == nullptr) {
+    if (site.rulers.empty() || model_->problem().variable(site.variable).is_discrete()) {
       return {grid, {}};
     }
-    const at::Tensor guided = along(gather(site.guide->centres, rows_), 0) +
-                              along(to_tensor(site.residual_knots), dimension);
-    return {merge_grids({grid, within_reach(guided, site.variable)}, dimension), {}};
+    std::vector<at::Tensor> grids = {grid};
+    for (const auto& [guide, knots] : site.rulers) {
+      grids.push_back(
+          within_reach(along(gather(guide->centres, rows_), 0) + along(to_tensor(knots), dimension),
+                       site.variable));
+    }
+    return {merge_grids(grids, dimension), {}};
   }
 
   void keep(const Site& site, const at::Tensor& values, const at::Tensor& centre) {
@@ -265,7 +269,8 @@ class Forward {
     for (World& world : worlds_) {
       at::Tensor matches = constant(1) > 0;
       for (const auto& [input, level] : inputs) {
-        matches = matches.logical_and(world.values.at(input) == level);
+        matches = matches.logical_and(
+            (world.values.contains(input) ? world.values.at(input) : observed(input)) == level);
       }
       at::Tensor& known = world.values[site.variable];
       if (matches.all().item<bool>() || (!known.defined() && matches.any().item<bool>())) {

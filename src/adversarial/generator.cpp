@@ -187,9 +187,13 @@ void Generator::add_sites(std::size_t equation_index, int knots) {
   const auto add = [&](std::vector<double> setting, std::optional<double> treatment) {
     site.setting = std::move(setting);
     site.treatment = treatment;
-    site.guide = treatment && knots > 0 ? model_->guide(site.variable, *treatment) : nullptr;
-    if (site.guide != nullptr) {
-      site.residual_knots = response_knots(site.guide->residuals, site.guide->reach, knots);
+    site.rulers.clear();
+    for (const Guide& guide : model_->guides()) {
+      if (knots > 0 && guide.variable() == site.variable &&
+          (!guide.treatment || guide.treatment == treatment)) {
+        site.rulers.push_back(
+            {.guide = &guide, .knots = response_knots(guide.residuals, guide.reach, knots)});
+      }
     }
     sites_.push_back(site);
   };
@@ -236,8 +240,10 @@ double Generator::candidate_count() const {
   double count = 1;
   for (std::size_t index = 0; index < sites_.size(); ++index) {
     const Site& site = sites_[index];
-    const std::size_t values =
-        site.grid.size() + (site.guide != nullptr ? site.residual_knots.size() : 0);
+    std::size_t values = site.grid.size();
+    for (const Ruler& ruler : site.rulers) {
+      values += model_->problem().variable(site.variable).is_discrete() ? 0 : ruler.knots.size();
+    }
     if (const Curves* shape = curves(site.equation); shape == nullptr) {
       count *= static_cast<double>(values);
     } else if (index == 0 || sites_[index - 1].equation != site.equation) {

@@ -13,6 +13,12 @@
 
 namespace acebound::adversarial {
 
+/// Distances from a guide at which a response is also read, and tried.
+struct Ruler {
+  const Guide* guide = nullptr;
+  std::vector<double> knots;
+};
+
 /// One generated weight: a searched variable's value at one setting of its inputs.
 struct Site {
   std::size_t equation = 0;
@@ -26,9 +32,7 @@ struct Site {
   /// Where the critic reads the response, and the values that the generator tries.
   std::vector<double> knots;
   std::vector<double> grid;
-  /// If not null, the response is also read, and tried, at these distances from the guide.
-  const Guide* guide = nullptr;
-  std::vector<double> residual_knots;
+  std::vector<Ruler> rulers;
 };
 
 /// Whether the critic reads a response level by level, and not at knots.

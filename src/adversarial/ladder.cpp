@@ -33,12 +33,14 @@ using Refinement = bool (*)(const Model&, Resolution&);
 
 bool reads_knots(const Model& model) {
   return std::ranges::any_of(model.comparers(), [&](const auto& comparer) {
-    const Constraint& constraint = comparer->constraint();
-    return std::ranges::any_of(constraint.independence.responses, [&](int variable) {
+    const Claim claim = comparer->constraint().claim;
+    const auto has_knots = [&](int variable) {
       return !reads_each_level(model.problem().variable(variable)) &&
-             (constraint.claim == Claim::limited_odds ||
-              (constraint.claim == Claim::independent && has_free_form(model.problem(), variable)));
-    });
+             (claim == Claim::limited_odds ||
+              (claim == Claim::independent && has_free_form(model.problem(), variable)));
+    };
+    return claim == Claim::rising_law ||
+           std::ranges::any_of(comparer->constraint().independence.responses, has_knots);
   });
 }
 

@@ -39,9 +39,8 @@ Model::Model(const Problem& problem, const VariableSet& conditioned, Control& co
 
   for (const Constraint& constraint : blueprint_.constraints) {
     comparers_.push_back(std::make_unique<Comparer>(problem_, blueprint_, constraint));
-    if (constraint.claim == Claim::limited_odds) {
-      fit_guides(*comparers_.back(), control);
-    }
+    add_guides(problem_, *comparers_.back(), reach(constraint.independence.responses.back()),
+               guides_, control);
   }
   if (has_constraints()) {
     folds_ = fold_weights(sample(), fold_count, fold_seed);
@@ -109,37 +108,6 @@ void Model::list_observed() {
   for (const int variable : unite(unite(anchored_, covariates_), {problem_.outcome})) {
     spreads_.emplace(variable, Spread(problem_.variable(variable).values, sample().weights));
   }
-}
-
-void Model::fit_guides(const Comparer& comparer, Control& control) {
-  const Independence& group = comparer.constraint().independence;
-  const int variable = group.responses.back();
-  const Variable& treatment = problem_.variable(problem_.treatment);
-  if (group.instruments.front() != problem_.treatment || comparer.has_exact_strata() ||
-      problem_.variable(variable).is_discrete()) {
-    return;
-  }
-  const Eigen::MatrixXd& means = comparer.level_means(control);
-  for (Eigen::Index level = 0; level < means.cols(); ++level) {
-    const auto centres = means.col(level).array();
-    const Eigen::ArrayXd residuals =
-        (as_vector(treatment.values).array() == treatment.levels[level])
-            .select(as_vector(problem_.variable(variable).values).array() - centres, std::nan(""));
-    if (residuals.isNaN().all()) {
-      continue;
-    }
-    guides_.emplace(
-        std::pair(variable, treatment.levels[level]),
-        Guide{.centres = {centres.begin(), centres.end()},
-              .residuals = Spread({residuals.data(), sample().rows()}, sample().weights),
-              .reach = {.low = reach(variable).low - centres.maxCoeff(),
-                        .high = reach(variable).high - centres.minCoeff()}});
-  }
-}
-
-const Guide* Model::guide(int variable, double treatment) const {
-  const auto found = guides_.find({variable, treatment});
-  return found == guides_.end() ? nullptr : &found->second;
 }
 
 Interval Model::reach(int variable) const {

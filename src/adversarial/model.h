@@ -10,6 +10,7 @@
 #include "adversarial/blueprint.h"
 #include "adversarial/comparison.h"
 #include "adversarial/grid.h"
+#include "adversarial/guides.h"
 #include "problem/answer.h"
 #include "support/control.h"
 
@@ -27,14 +28,6 @@ struct Influence {
   double hidden_variance = 0;
   /// The most that one observation with another response could change the bound.
   double largest_step = 0;
-};
-
-/// A variable's fitted mean under one treatment value, for each row. Measured from it, a response
-/// has much the same law whatever the covariates.
-struct Guide {
-  std::vector<double> centres;
-  Spread residuals;
-  Interval reach;  ///< of the residuals
 };
 
 void accumulate(Gradient& total, const Gradient& part);
@@ -65,8 +58,7 @@ class Model {
   [[nodiscard]] const Eigen::MatrixXd& folds() const { return folds_; }
   /// For the variables that the generator reads.
   [[nodiscard]] const Spread& spread(int variable) const { return spreads_.at(variable); }
-  /// Null unless a limit on confounding calls for one.
-  [[nodiscard]] const Guide* guide(int variable, double treatment) const;
+  [[nodiscard]] const std::vector<Guide>& guides() const { return guides_; }
   /// The variables whose observed values the generator reads: those that decide which responses
   /// a unit may have, and the covariates.
   [[nodiscard]] const VariableSet& anchored() const { return anchored_; }
@@ -88,7 +80,6 @@ class Model {
   bool fit_mechanisms(VariableSet& unpinned, Control& control);
   void test_shared_equations(Control& control);
   void list_observed();
-  void fit_guides(const Comparer& comparer, Control& control);
 
   Problem problem_;
   Blueprint blueprint_;
@@ -96,7 +87,7 @@ class Model {
   std::vector<std::unique_ptr<Comparer>> comparers_;
   Eigen::MatrixXd folds_;
   std::map<int, Spread> spreads_;
-  std::map<std::pair<int, double>, Guide> guides_;
+  std::vector<Guide> guides_;
   VariableSet anchored_;
   VariableSet covariates_;
   double strength_ = infinity;

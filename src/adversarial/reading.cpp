@@ -16,7 +16,7 @@ Interval span_of(const Model& model, int variable) {
 }  // namespace
 
 Reading Reading::hats(const Generator& generator, const std::vector<int>& chosen, bool joint,
-                      bool by_residual) {
+                      const Constraint* constraint) {
   Reading reading;
   reading.groups_.clear();
   for (const int index : chosen) {
@@ -24,16 +24,35 @@ Reading Reading::hats(const Generator& generator, const std::vector<int>& chosen
       reading.groups_.emplace_back();
     }
     const Site& site = generator.sites()[index];
-    const Guide* guide = by_residual ? site.guide : nullptr;
-    const std::vector<double>& knots = guide != nullptr ? site.residual_knots : site.knots;
-    reading.groups_.back().push_back(
-        {.site = index,
-         .knots = &knots,
-         .guide = guide,
-         .is_on_knots = knots.size() < 2 ||
-                        reads_each_level(generator.model().problem().variable(site.variable))});
+    Hats hats{.site = index,
+              .knots = &site.knots,
+              .is_on_knots = reads_each_level(generator.model().problem().variable(site.variable))};
+    for (const Ruler& ruler : site.rulers) {
+      if (ruler.guide->constraint == constraint) {
+        hats = {.site = index, .knots = &ruler.knots, .guide = ruler.guide};
+      }
+    }
+    hats.is_on_knots = hats.is_on_knots || hats.knots->size() < 2;
+    reading.groups_.back().push_back(hats);
   }
   return reading;
+}
+
+Reading Reading::ramps(const Generator& generator, const std::vector<int>& chosen,
+                       const Constraint* constraint) {
+  Reading reading = hats(generator, chosen, true, constraint);
+  reading.ramps_ = reading.groups_.front();
+  reading.groups_.clear();
+  return reading;
+}
+
+KnotMix Reading::Hats::mix(const Units& units, int unit, int row) const {
+  KnotMix found = mix_between(
+      *knots, units.responses(unit, site) - (guide != nullptr ? guide->centres[row] : 0));
+  if (found.right_share < on_knot || found.right_share > 1 - on_knot) {
+    found.right_share = found.right_share < on_knot ? 0 : 1;
+  }
+  return found;
 }
 
 Reading Reading::values(const Generator& generator, const std::vector<int>& chosen,
@@ -52,8 +71,16 @@ Reading Reading::outcomes(const Generator& generator) {
   return reading;
 }
 
+int Reading::dense_count() const {
+  int count = (2 * worlds_) + static_cast<int>(linear_sites_.size());
+  for (const Hats& ramps : ramps_) {
+    count += static_cast<int>(ramps.knots->size()) - 1;
+  }
+  return count;
+}
+
 double Reading::size() const {
-  double total = (2 * worlds_) + static_cast<double>(linear_sites_.size());
+  double total = dense_count();
   for (const std::vector<Hats>& group : groups_) {
     double product = 1;
     for (const Hats& hats : group) {
@@ -65,7 +92,7 @@ double Reading::size() const {
 }
 
 int Reading::width() const {
-  int width = (2 * worlds_) + static_cast<int>(linear_sites_.size());
+  int width = dense_count();
   for (const std::vector<Hats>& group : groups_) {
     width += 1 << std::ranges::count(group, false, &Hats::is_on_knots);
   }
@@ -79,22 +106,25 @@ void Reading::read(const Units& units, int unit, int row, int first,
     const std::size_t start = written++;
     features[start] = {.column = first, .value = 1};
     int stride = 1;
-    for (const auto& [site, knots, guide, is_on_knots] : group) {
-      const KnotMix mix = mix_between(
-          *knots, units.responses(unit, site) - (guide != nullptr ? guide->centres[row] : 0));
-      const double right =
-          mix.right_share < on_knot ? 0 : (mix.right_share > 1 - on_knot ? 1 : mix.right_share);
+    for (const Hats& hats : group) {
+      const auto [left, right] = hats.mix(units, unit, row);
       for (std::size_t index = start, end = written; index < end; ++index) {
         Entry& entry = features[index];
-        entry.column += (mix.left + (is_on_knots && right > 0 ? 1 : 0)) * stride;
-        if (!is_on_knots) {
+        entry.column += (left + (hats.is_on_knots && right > 0 ? 1 : 0)) * stride;
+        if (!hats.is_on_knots) {
           features[written++] = {.column = entry.column + stride, .value = entry.value * right};
           entry.value *= 1 - right;
         }
       }
-      stride *= static_cast<int>(knots->size());
+      stride *= static_cast<int>(hats.knots->size());
     }
     first += stride;
+  }
+  for (const Hats& ramps : ramps_) {
+    const auto [left, right] = ramps.mix(units, unit, row);
+    for (int gap = 0; gap + 1 < std::ssize(*ramps.knots); ++gap) {
+      features[written++] = {.column = first++, .value = std::clamp(left + right - gap, 0.0, 1.0)};
+    }
   }
   for (const int site : linear_sites_) {
     const double origin = baseline_site_ < 0 ? span_.low : units.responses(unit, baseline_site_);

@@ -13,9 +13,12 @@ class Reading {
  public:
   Reading() = default;
   /// Hat functions on each chosen site's knots, multiplied out if `joint` and otherwise side by
-  /// side. With `by_residual`, a site that has a guide is read by its distance from that.
+  /// side. A site that has a ruler for `constraint` is read on that.
   static Reading hats(const Generator& generator, const std::vector<int>& chosen, bool joint,
-                      bool by_residual = false);
+                      const Constraint* constraint = nullptr);
+  /// The same side by side, with a ramp from 0 to 1 across each gap between knots.
+  static Reading ramps(const Generator& generator, const std::vector<int>& chosen,
+                       const Constraint* constraint);
   /// Each chosen site's value, or with `less_first` its difference from the first one's.
   static Reading values(const Generator& generator, const std::vector<int>& chosen,
                         bool less_first);
@@ -41,9 +44,15 @@ class Reading {
     const std::vector<double>* knots = nullptr;
     const Guide* guide = nullptr;
     bool is_on_knots = false;
+
+    [[nodiscard]] KnotMix mix(const Units& units, int unit, int row) const;
   };
 
+  /// The features that are not hats.
+  [[nodiscard]] int dense_count() const;
+
   std::vector<std::vector<Hats>> groups_{1};
+  std::vector<Hats> ramps_;
   std::vector<int> linear_sites_;
   int baseline_site_ = -1;
   int worlds_ = 0;

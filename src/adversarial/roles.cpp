@@ -38,6 +38,9 @@ class RoleFinder {
             freeze(equation, response, equations) || couple(equation, response) ||
             (may_share && share(equation, response)));
       }
+      if (equation.role == Role::open) {
+        take_in_limited_parents(equation);
+      }
       equation.tabulated = equation.role == Role::open && can_tabulate(*problem_, equation);
       equations.push_back(equation);
     }
@@ -46,6 +49,18 @@ class RoleFinder {
   }
 
  private:
+  /// A limit on the edge from a covariate ties the responses at its levels together.
+  void take_in_limited_parents(Equation& equation) const {
+    for (const int parent : subtract(diagram_->parents[equation.variable], varied_)) {
+      Equation wider = equation;
+      wider.inputs = unite(equation.inputs, {parent});
+      if (!problem_->assumptions.slope(parent, equation.variable).is_whole_line() &&
+          problem_->variable(equation.variable).is_discrete() && can_tabulate(*problem_, wider)) {
+        equation = wider;
+      }
+    }
+  }
+
   [[nodiscard]] bool needs_only_mean(int variable, const std::vector<Equation>& later) const {
     const VariableSet descendants = diagram_->descendants({variable});
     return std::ranges::all_of(later, [&](const Equation& other) {

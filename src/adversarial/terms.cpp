@@ -29,6 +29,11 @@ class CheckWriter {
       case Claim::common_effect:
         add(check, Reading::values(*generator_, generator_->sites_of(responses), true), {});
         return {check};
+      case Claim::rising_law:
+        add(check, Reading::ramps(*generator_, generator_->sites_of(responses), constraint_),
+            {.trend = constraint_->number});
+        check.is_saturated = false;
+        return {check};
       case Claim::limited_odds:
         return odds_checks();
       case Claim::independent:
@@ -64,12 +69,14 @@ class CheckWriter {
                            .reading = std::move(reading),
                            .text = constraint_->text});
     if (needs_centring) {
-      check.terms.push_back(
-          {.comparison = comparison_,
-           .rule = {.odds = rule.odds > 0 ? 1.0 : 0, .tilt = rule.tilt, .is_equality = true},
-           .reading = {},
-           .text = constraint_->text,
-           .is_centring = true});
+      check.terms.push_back({.comparison = comparison_,
+                             .rule = {.trend = rule.trend,
+                                      .odds = rule.odds > 0 ? 1.0 : 0,
+                                      .tilt = rule.tilt,
+                                      .is_equality = true},
+                             .reading = {},
+                             .text = constraint_->text,
+                             .is_centring = true});
     }
   }
 
@@ -105,7 +112,7 @@ class CheckWriter {
         const std::optional<double>& treatment = generator_->sites()[site].treatment;
         return treatment && *treatment != problem.variable(problem.treatment).levels[level];
       });
-      add(marginal, Reading::hats(*generator_, own, false, true),
+      add(marginal, Reading::hats(*generator_, own, false, constraint_),
           {.odds = rule.odds, .tilt = 1 - level});
     }
     return with_joint(is_exact_ && reads_levels(responses) ? Check() : marginal, marginal,

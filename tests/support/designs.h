@@ -230,6 +230,23 @@ inline Design selection_design(Dice& dice) {
   return design;
 }
 
+/// An instrument that everyone follows, and that also adds as much to the outcome as its limit
+/// allows. That puts the true effect at the lower bound.
+inline Design imperfect_instrument_design(Dice& dice) {
+  const double direct = between(dice, 0.05, 0.2);
+  Design design;
+  design.graph = "Z -> {X Y}; X -> Y; X <-> Y";
+  design.names = {"Z", "X", "Y"};
+  design.assumptions = {"range(Y, -1, 2)", "slope(Z -> Y, " + std::to_string(direct) + ")"};
+  design.truth = between(dice, -0.3, 0.3);
+  design.draw = [=, effect = design.truth](Dice& own) {
+    const double z = own.coin(0.5);
+    return Row{z, z, ((direct + effect) * z) + std::pow(own.uniform(), 2)};
+  };
+  design.sharp = {.low = design.truth, .high = design.truth + (2 * direct)};
+  return design;
+}
+
 struct Family {
   std::string name;
   std::function<Design(Dice&)> make;
@@ -248,6 +265,7 @@ inline std::vector<Family> families() {
       {"30-covariates", threshold({.covariates = 30, .truth_at_bound = true})},
       {"limited-confounding", limited_confounding_design},
       {"selection", selection_design},
+      {"imperfect-instrument", imperfect_instrument_design},
   };
 }
 

@@ -150,6 +150,46 @@ TEST(Population, SelectionGivesManskiAndPeppersBounds) {
   expect_near(effect_of(design, design.columns(6000, 1)).bounds, design.sharp, 0.02);
 }
 
+/// The instrument adds as much to every unit's outcome as the limit allows.
+Design imperfect_instrument(bool is_binary) {
+  Design design;
+  design.graph = "C -> {Z X Y}; Z -> {X Y}; X -> Y; X <-> Y";
+  design.names = {"C", "Z", "X", "Y"};
+  design.assumptions = {"range(Y, 0, 1)"};
+  design.draw = [=](Dice& dice) {
+    const double c = is_binary ? dice.coin(0.5) : dice.normal();
+    const double z = dice.coin(logistic(c / 2));
+    const double hidden = dice.uniform();
+    const double x = hidden < 0.1 + (0.8 * z) ? 1 : 0;
+    const double y = (0.1 * z) + (0.3 * x) + (0.3 * hidden) + (0.3 * dice.uniform());
+    return Row{c, z, x, is_binary ? dice.coin(y) : y};
+  };
+  design.truth = 0.3;
+  return design;
+}
+
+TEST(Population, ASignedDirectEdgeOnATableGivesTheExactRoutesBounds) {
+  Design design = imperfect_instrument(true);
+  design.assumptions.emplace_back("increasing(Z -> Y)");
+  const NamedColumns table = design.columns(4000, 1);
+  Control control;
+  const Interval exact =
+      make_exact_route(design.problem(table))->answer(design.query(), control).effects.at(0).bounds;
+  EXPECT_LT(exact.width(), 0.9);
+  expect_near(effect_of(design, table).bounds, exact, 3e-3);
+}
+
+TEST(Population, ALimitedDirectEdgeLeavesAnInstrumentMostOfItsWorth) {
+  Design design = imperfect_instrument(false);
+  design.assumptions.emplace_back("slope(Z -> Y, 0.1)");
+  const Answer answer = ask(design.problem(design.columns(2000, 1)), design.query());
+  EXPECT_TRUE(answer.notes.empty());
+  const Interval bounds = answer.effects.at(0).bounds;
+  EXPECT_LT(bounds.width(), 0.5);
+  EXPECT_LT(bounds.low, design.truth);
+  EXPECT_GT(bounds.high, design.truth);
+}
+
 TEST(Population, AContradictedTrendIsNamed) {
   Design design;
   design.graph = "Z -> {X Y}; X -> Y; X <-> Y";
