@@ -21,19 +21,19 @@ constexpr double clear_slack = 3;
 class LowerEnvelope {
  public:
   LowerEnvelope(const Sample& sample, const Envelope::Levels& levels, double unit,
-                const Interval& slope, ByRow lows, ByRow highs)
+                const Interval& slope, const Values& lows, const Values& highs)
       : sample_(sample),
         cells_(levels.cells),
         shares_(levels.shares),
         unseen_(levels.unseen),
         draws_(levels.draws),
-        lows_(std::move(lows)),
-        highs_(std::move(highs)),
-        means_(cells_.weighted_totals(sample_, lows_) / shares_),
+        lows_(lows),
+        highs_(highs),
+        means_(cells_.weighted_totals(sample_, std::cref(lows_)) / shares_),
         shifts_(cells_.count, cells_.count) {
     const ByRow centred = [&, rate = 1 / unit](Eigen::Index row) {
       const double mean = means_[cells_.of(row)];
-      return std::isfinite(mean) ? (lows_(row) - mean) * rate : 0;
+      return std::isfinite(mean) ? (lows_[row] - mean) * rate : 0;
     };
     errors_ = unit * ((cell_errors(sample_, cells_, centred) / shares_).square() +
                       (unseen_ / unit).square())
@@ -63,7 +63,7 @@ class LowerEnvelope {
   /// The bound on a group's mean. Within a cell, the units outside the group take as much of the
   /// cell's least mean as they can.
   [[nodiscard]] Estimate mean(const Flags& group, bool is_cautious, double level) const {
-    const ByRow room = [&](Eigen::Index row) { return group[row] ? 0 : highs_(row) - lows_(row); };
+    const ByRow room = [&](Eigen::Index row) { return group[row] ? 0 : highs_[row] - lows_[row]; };
     const ByRow member = [&](Eigen::Index row) { return group[row] ? 1.0 : 0.0; };
     Values rooms = Values::Zero(cells_.count);
     Values weights = shares_;
@@ -87,14 +87,14 @@ class LowerEnvelope {
     const Values rates = uses / shares_;
     Estimate total = mean_by_row(sample_, [&](Eigen::Index row) {
       const int cell = cells_.of(row);
-      const double lent = rates[cell] > 0 ? rates[cell] * (lows_(row) - means_[cell]) : 0;
+      const double lent = rates[cell] > 0 ? rates[cell] * (lows_[row] - means_[cell]) : 0;
       if (weights[cell] == 0) {
         return lent;
       }
       if (sources[cell] == cell) {
-        return lent + bounds[cell] - (group[row] ? 0 : lows_(row));
+        return lent + bounds[cell] - (group[row] ? 0 : lows_[row]);
       }
-      return lent + bounds[cell] + rooms[cell] - (group[row] ? 0 : highs_(row));
+      return lent + bounds[cell] + rooms[cell] - (group[row] ? 0 : highs_[row]);
     });
     total.unseen = (uses * unseen_).matrix().stableNorm();
     if (errors_.allFinite()) {
@@ -141,8 +141,8 @@ class LowerEnvelope {
   const Values& shares_;
   const Values& unseen_;
   const Eigen::ArrayXXd& draws_;
-  ByRow lows_;
-  ByRow highs_;
+  const Values& lows_;
+  const Values& highs_;
   Values means_;
   Values errors_;
   Eigen::ArrayXXd shifts_;  ///< (source, cell): the least by which the mean can rise between them
@@ -171,18 +171,25 @@ Envelope::Envelope(const Problem& problem, MeanTrend trend)
 Bracket Envelope::mean(const Arm& arm, const Flags& subgroup, double level, FitTest& test) const {
   const Sample& sample = *problem_.sample;
   const UnitOutcomes units(problem_, arm.value);
-  const LowerEnvelope lower(sample, levels_, unit_, trend_.slope, units.lows(), units.highs());
-  const LowerEnvelope upper(
-      sample, levels_, unit_, {.low = -trend_.slope.high, .high = -trend_.slope.low},
-      [&](Eigen::Index row) { return -units.high(row); },
-      [&](Eigen::Index row) { return -units.low(row); });
+  Values lows(sample.rows());
+  Values highs(sample.rows());
+  for (Eigen::Index row = 0; row < lows.size(); ++row) {
+    lows[row] = units.low(row);
+    highs[row] = units.high(row);
+  }
+  const Flags group = subgroup && rows_of(problem_, arm);
+  const LowerEnvelope lower(sample, levels_, unit_, trend_.slope, lows, highs);
+  const Estimate low = lower.mean(group, trend_.is_cautious, level);
+  // From here on `lower` serves only the test, which needs no rows.
+  lows = -lows;
+  highs = -highs;
+  const LowerEnvelope upper(sample, levels_, unit_,
+                            {.low = -trend_.slope.high, .high = -trend_.slope.low}, highs, lows);
   note_strain(
       test, sample, lower.overshoot(upper), 2.0 * levels_.cells.count * (levels_.cells.count - 1),
       trend_.name + ": the bounds on the mean of " + problem_.variable(problem_.outcome).name +
           " from different values of " + problem_.variable(trend_.variable).name + " must meet");
-  const Flags group = subgroup && rows_of(problem_, arm);
-  return {.low = lower.mean(group, trend_.is_cautious, level),
-          .high = -1 * upper.mean(group, trend_.is_cautious, level)};
+  return {.low = low, .high = -1 * upper.mean(group, trend_.is_cautious, level)};
 }
 
 }  // namespace acebound::estimate

@@ -33,18 +33,27 @@ Estimate mean_of_column(const Sample& sample, const Column& values) {
   const Eigen::Index rows = std::ssize(sample.weights);
   double mean = 0;
   Interval span{.low = infinity, .high = -infinity};
-  for (Eigen::Index row = 0; row < rows; ++row) {
-    const double value = values(row);
-    mean += sample.weights[row] * value;
-    span = span.joined({.low = value, .high = value});
+  // The sums of a block stay in registers, which they cannot across a call for each row.
+  Eigen::Array<double, Eigen::Dynamic, 1, 0, 512> block;
+  const auto load = [&](Eigen::Index first) {
+    block.resize(std::min<Eigen::Index>(rows - first, block.MaxSizeAtCompileTime));
+    for (Eigen::Index index = 0; index < block.size(); ++index) {
+      block[index] = values(first + index);
+    }
+  };
+  for (Eigen::Index first = 0; first < rows; first += block.size()) {
+    load(first);
+    mean += (view(sample.weights).segment(first, block.size()) * block).sum();
+    span = span.joined({.low = block.minCoeff(), .high = block.maxCoeff()});
   }
   if (!std::isfinite(mean) || span.width() == 0) {
     return exactly(std::isfinite(mean) ? span.low : mean);
   }
   const double unit = std::max(span.high - mean, mean - span.low);
   Eigen::ArrayXf column(rows);
-  for (Eigen::Index row = 0; row < rows; ++row) {
-    column[row] = static_cast<float>((values(row) - mean) / unit);
+  for (Eigen::Index first = 0; first < rows; first += block.size()) {
+    load(first);
+    column.segment(first, block.size()) = ((block - mean) / unit).template cast<float>();
   }
   return {.value = mean, .scores = Scores(unit, std::move(column))};
 }

@@ -28,11 +28,13 @@ Bracket mean_effect(const Problem& problem, double from, double to, const Flags&
   const UnitOutcomes before(problem, from);
   const UnitOutcomes after(problem, to);
   const Interval direct = scaled(total_slope(problem, problem.treatment), to - from);
-  return means_among(
-      *problem.sample,
-      [&](Eigen::Index row) { return std::max(after.low(row) - before.high(row), direct.low); },
-      [&](Eigen::Index row) { return std::min(after.high(row) - before.low(row), direct.high); },
-      rows, unseen);
+  Values lows(rows.size());
+  Values highs(rows.size());
+  for (Eigen::Index row = 0; row < rows.size(); ++row) {
+    lows[row] = std::max(after.low(row) - before.high(row), direct.low);
+    highs[row] = std::min(after.high(row) - before.low(row), direct.high);
+  }
+  return means_among(*problem.sample, std::cref(lows), std::cref(highs), rows, unseen);
 }
 
 }  // namespace
