@@ -60,7 +60,7 @@ Anchors Arena::binned_anchors() const {
                 model_->comparers().empty()
                     ? static_cast<double>(critic_.size())
                     : std::max(least_anchors, anchors_per_multiplier * critic_.size())});
-  return binning.central(count * model_->growth(), cell_anchors_per_knot * resolution_.knots);
+  return binning.central(count, cell_anchors_per_knot * resolution_.knots);
 }
 
 void Arena::fit(Control& control, std::span<const double> exact_weights) {

@@ -21,8 +21,13 @@ struct Change {
 
 Effect search(const Design& design, NamedColumns table, const Change& change) {
   for (auto& [name, values] : table) {
+    // A slope limit is in its parent's units.
+    const bool has_units = std::ranges::any_of(design.assumptions, [&](const std::string& text) {
+      return text.starts_with("slope(" + name);
+    });
+    const double scale = has_units ? std::copysign(1, change.scale) : change.scale;
     for (double& value : values) {
-      value *= name == "X" || name == "Y" ? 1 : change.scale;
+      value *= name == "X" || name == "Y" ? 1 : scale;
     }
   }
   Control control;
