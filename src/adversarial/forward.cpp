@@ -1,12 +1,11 @@
 #include "adversarial/forward.h"
 
-#include <torch/csrc/autograd/autograd.h>
+#include <ATen/core/grad_mode.h>
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
-#include "adversarial/candidates.h"
+#include "adversarial/collection.h"
 #include "adversarial/mechanism.h"
 #include "adversarial/response.h"
 
@@ -67,7 +66,15 @@ class Forward {
         freeze(index, frozen_dimension++);
       }
     }
-    return collect(pull_back);
+    const auto [to_least, to_most] = mean_outcome(worlds_.front());
+    const auto [from_least, from_most] = mean_outcome(worlds_.back());
+    return collect_units(*generator_, rows_,
+                         {.allowed = allowed_,
+                          .responses = responses_,
+                          .outcomes = {to_least, to_most, from_least, from_most},
+                          .laws = laws_.empty() ? at::Tensor() : at::cat(laws_, 1),
+                          .weights = weights_},
+                         pull_back);
   }
 
  private:
@@ -301,75 +308,6 @@ class Forward {
     const at::Tensor known = total((world.chance * value).masked_fill(unsupported, 0));
     const at::Tensor rest = total(world.chance * unsupported).clamp(0, 1);
     return {known + rest * reach.low, known + rest * reach.high};
-  }
-
-  Units collect(PullBack* pull_back) const {
-    Candidates candidates(allowed_);
-    Units units;
-    units.first = candidates.first();
-    units.responses.resize(units.first.back(), std::ssize(responses_));
-    for (Eigen::Index site = 0; site < units.responses.cols(); ++site) {
-      candidates.read(responses_[site], units.responses.col(site));
-    }
-    const at::Tensor laws = laws_.empty() ? at::Tensor() : at::cat(laws_, 1);
-    units.laws = laws_.empty() ? Eigen::MatrixXd(rows_.size(), 0) : to_matrix(laws);
-
-    const auto [to_least, to_most] = mean_outcome(worlds_.front());
-    const auto [from_least, from_most] = mean_outcome(worlds_.back());
-    const std::array outcomes = {to_least, to_most, from_least, from_most};
-    units.outcomes.resize(units.first.back(), Eigen::NoChange);
-    for (int column = 0; column < std::ssize(outcomes); ++column) {
-      candidates.read(outcomes.at(column), units.outcomes.col(column));
-    }
-    const Objective& objective = generator_->objective();
-    for (const Side side : sides) {
-      Eigen::VectorXd& payoff = units.payoff.at(index_of(side));
-      payoff = units.outcomes.lazyProduct(objective.prices(side).transpose());
-      for (int anchor = 0; !objective.emphasis.empty() && anchor < units.anchors(); ++anchor) {
-        units.of_anchor(payoff, anchor) *= objective.emphasis[rows_[anchor]];
-      }
-    }
-    if (pull_back != nullptr) {
-      *pull_back = make_pull_back(std::move(candidates), outcomes, laws);
-    }
-    return units;
-  }
-
-  [[nodiscard]] PullBack make_pull_back(Candidates candidates,
-                                        const std::array<at::Tensor, 4>& outcomes,
-                                        const at::Tensor& laws) const {
-    return [candidates = std::move(candidates), outcomes, laws, weights = weights_,
-            device = model_->problem().settings.device](const Outcomes& outcome_shares,
-                                                        const Eigen::MatrixXd& law_shares) {
-      const TensorScope scope(device);
-      std::vector<at::Tensor> outputs;
-      std::vector<at::Tensor> seeds;
-      for (int column = 0; column < std::ssize(outcomes); ++column) {
-        if (outcomes.at(column).requires_grad() && !outcome_shares.col(column).isZero(0)) {
-          outputs.push_back(outcomes.at(column));
-          seeds.push_back(candidates.sum_into(outputs.back(), outcome_shares.col(column)));
-        }
-      }
-      if (laws.defined() && laws.requires_grad()) {
-        outputs.push_back(laws);
-        seeds.push_back(to_tensor(law_shares));
-      }
-      Gradient gradient(weights.size());
-      if (outputs.empty()) {
-        return gradient;
-      }
-      std::vector<at::Tensor> leaves;
-      std::ranges::copy_if(weights, std::back_inserter(leaves), &at::Tensor::defined);
-      const std::vector<at::Tensor> slopes = torch::autograd::grad(
-          outputs, leaves, seeds, /*retain_graph=*/true, /*create_graph=*/false,
-          /*allow_unused=*/true);
-      for (std::size_t index = 0, leaf = 0; index < weights.size(); ++index) {
-        if (weights[index].defined() && slopes[leaf++].defined()) {
-          gradient[index] = to_matrix(slopes[leaf - 1]);
-        }
-      }
-      return gradient;
-    };
   }
 
   const Generator* generator_;

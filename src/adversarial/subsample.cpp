@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "adversarial/binning.h"
+#include "estimate/subgroup.h"
 
 namespace acebound::adversarial {
 namespace {
@@ -12,14 +13,6 @@ namespace {
 constexpr double kept_rows = 200000;
 /// The share of those that the rare cells may take between them, beyond their own.
 constexpr double rare_share = 0.25;
-
-template <typename Values>
-Values at_rows(const Values& values, const std::vector<int>& rows) {
-  Values kept;
-  kept.reserve(rows.size());
-  std::ranges::transform(rows, std::back_inserter(kept), [&](int row) { return values[row]; });
-  return kept;
-}
 
 }  // namespace
 
@@ -43,30 +36,21 @@ Subsample::Subsample(Problem problem, const std::optional<Subgroup>& subgroup)
   const RowSample drawn =
       sample_rows(cells, whole.weights, kept_rows, rare_share * kept_rows / cells.count);
   const Anchors& picks = drawn.anchors;
-  rows_ = picks.rows;
-
-  Sample sample;
-  for (const Variable& variable : whole.variables) {
-    sample.variables.push_back({.name = variable.name,
-                                .type = variable.type,
-                                .values = at_rows(variable.values, rows_),
-                                .levels = variable.levels,
-                                .labels = variable.labels});
-  }
   const Eigen::VectorXd weights = picks.total(as_vector(whole.weights));
-  sample.weights.assign(weights.begin(), weights.end());
   // A row counts as the observations whose variance equals its slice's own and that of its draw.
   Eigen::VectorXd variances = as_vector(drawn.exposures);
   for (std::size_t row = 0; row < whole.rows(); ++row) {
     variances[picks.of_row[row]] += whole.weights[row] * whole.weights[row] / whole.counts[row];
   }
-  const Eigen::VectorXd counts = weights.cwiseAbs2().cwiseQuotient(variances).cwiseMax(1);
-  sample.counts.assign(counts.begin(), counts.end());
-  if (!whole.clusters.empty()) {
-    Groups clusters(rows_.size());
-    clusters.refine(std::ranges::max(whole.clusters) + 1,
-                    [&](std::size_t index) { return whole.clusters[rows_[index]]; });
-    sample.clusters = std::move(clusters.of_row);
+  estimate::Flags is_kept = estimate::Flags::Constant(std::ssize(whole.counts), false);
+  is_kept(picks.rows) = true;
+  rows_ = picks.rows;
+  std::ranges::sort(rows_);
+  Sample sample = *estimate::on_rows(problem_, is_kept).sample;
+  for (std::size_t index = 0; index < rows_.size(); ++index) {
+    const int pick = picks.of_row[rows_[index]];
+    sample.weights[index] = weights[pick];
+    sample.counts[index] = std::max(weights[pick] * weights[pick] / variances[pick], 1.0);
   }
   problem_.sample = std::make_shared<const Sample>(std::move(sample));
   problem_.memo.reset();
@@ -74,7 +58,10 @@ Subsample::Subsample(Problem problem, const std::optional<Subgroup>& subgroup)
 
 Query Subsample::restrict(Query query) const {
   if (query.subgroup && !rows_.empty()) {
-    query.subgroup->has_row = at_rows(query.subgroup->has_row, rows_);
+    const std::vector<bool> all = std::exchange(query.subgroup->has_row, {});
+    for (const int row : rows_) {
+      query.subgroup->has_row.push_back(all[row]);
+    }
   }
   return query;
 }
