@@ -202,6 +202,10 @@ Game Critic::game(const Units& units, std::shared_ptr<const FeatureTable> featur
                            .value = products(contrast, other) / term.features});
         }
       }
+      // Nothing else would hold back the multiplier of a cell that is empty.
+      if (products(contrast, own) == 0) {
+        game.metric.add({.column = term.first + multiplier, .value = 1});
+      }
       game.metric.end_row();
       game.is_one_sided[term.first + multiplier] = term.rule.is_one_sided();
     }

@@ -22,8 +22,8 @@ class Control {
   /// Records the share of the work done, which never falls, and then acts as `checkpoint`.
   void report(double share);
 
-  /// Runs `task(0)` to `task(count - 1)` on threads that end with the call, or serially when
-  /// nested. Rethrows the failure of the lowest index, so the thread count cannot change the
+  /// Runs `task(0)` to `task(count - 1)` on threads that end with the call, which nested calls
+  /// share. Rethrows the failure of the lowest index, so the thread count cannot change the
   /// outcome.
   void for_each(std::size_t count, const std::function<void(std::size_t)>& task);
 
@@ -34,7 +34,6 @@ class Control {
   double last_callback_seconds_ = 0;
   std::atomic<double> share_ = 0;
   std::atomic<bool> cancelled_ = false;
-  std::atomic<bool> in_parallel_ = false;
 };
 
 }  // namespace acebound

@@ -50,7 +50,7 @@ std::pair<int, int> check_random_models(AssumptionKind kind, int trials) {
   for (int seed = 0, done = 0; done < trials; ++seed) {
     ModelMaker maker(seed);
     DiscreteModel model = maker.graph(2 + (seed % 3), 1 + (seed % 2));
-    maker.populate(model, true);
+    maker.populate(model, seed % 5 > 0);
     const std::optional<Assumption> assumption = true_assumption(model, kind, seed);
     const ModelQuery asked{
         .kind = std::array{QueryKind::ace, QueryKind::mean, QueryKind::att}.at(seed / 6 % 3)};
@@ -142,6 +142,22 @@ TEST(Population, ConfoundingAndAnInstrumentNarrowMoreThanEitherAlone) {
             0.9 * std::min(instrument_alone, effect_of(design, table).bounds.width()));
   EXPECT_LT(both.low, 0.2);
   EXPECT_GT(both.high, 0.2);
+}
+
+TEST(Population, ConfoundingBesideAnArmThatCannotTakeTheTreatment) {
+  Design design;
+  design.graph = "Z -> X -> Y; X <-> Y";
+  design.names = {"Z", "X", "Y"};
+  design.assumptions = {"range(Y, 0, 1)", "confounding(X, 2)"};
+  design.draw = [](Dice& dice) {
+    const double z = dice.coin(0.6);
+    const double x = z * dice.coin(0.6);
+    return Row{z, x, (0.2 * x) + (0.8 * dice.uniform())};
+  };
+  const Effect effect = effect_of(design, design.columns(1000, 1));
+  EXPECT_LT(effect.bounds.width(), 0.15);
+  EXPECT_LT(effect.confidence.low, 0.2);
+  EXPECT_GT(effect.confidence.high, 0.2);
 }
 
 TEST(Population, SelectionGivesManskiAndPeppersBounds) {
