@@ -68,9 +68,9 @@ double Generator::candidate_count() const {
 
 double Generator::mean_candidates() const {
   const std::size_t count = std::min(probed_rows, model_->sample().rows());
-  std::vector<int> rows;
+  std::vector<int> rows(count);
   for (std::size_t index = 0; index < count; ++index) {
-    rows.push_back(static_cast<int>(((2 * index) + 1) * model_->sample().rows() / (2 * count)));
+    rows[index] = static_cast<int>(((2 * index) + 1) * model_->sample().rows() / (2 * count));
   }
   return propose(rows).first.back() / static_cast<double>(count);
 }

@@ -195,7 +195,8 @@ std::vector<Score> score_rows(const Generator& generator, const Critic& critic,
   const Binning binning(generator, critic);
   double count = std::max(sampled_candidates / generator.mean_candidates(), least_sampled_rows);
   std::vector<Score> scores(challenges.size());
-  for (double excess = 2; excess > 1; count *= std::max(std::sqrt(excess), 2.0)) {
+  double excess = infinity;
+  while (excess > 1) {
     // A critic has seen only its bins' totals, so any row of a bin can stand for those in a fold.
     const bool is_whole = binning.is_table() || 2 * count > static_cast<double>(weights.size());
     const RowSample sample =
@@ -216,6 +217,7 @@ std::vector<Score> score_rows(const Generator& generator, const Critic& critic,
       }
       scores[index].standard_error = std::sqrt(variance + added);
     }
+    count *= std::max(std::sqrt(excess), 2.0);
   }
   return scores;
 }
@@ -231,9 +233,9 @@ std::vector<Score> screen_rows(const Generator& generator, const Critic& critic,
       as_vector(weights).cwiseQuotient(as_vector(model.sample().weights));
   const Scorer scorer(generator, critic, challenges, anchors, anchors.total(as_vector(weights)),
                       anchors.total(raised.asDiagonal() * model.folds()), true, control);
-  std::vector<Score> scores;
+  std::vector<Score> scores(challenges.size());
   for (std::size_t index = 0; index < challenges.size(); ++index) {
-    scores.push_back(scorer.rough_summary(index));
+    scores[index] = scorer.rough_summary(index);
   }
   return scores;
 }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <functional>
+#include <numeric>
 #include <unordered_map>
 #include <utility>
 
@@ -13,25 +15,50 @@ namespace {
 
 /// Numbers the distinct keys in ascending order.
 Cells numbered(const std::vector<std::int64_t>& keys) {
-  std::vector<std::int64_t> distinct;
+  Cells cells{.of_row = std::vector<int>(keys.size())};
   if (const std::int64_t largest = std::ranges::max(keys); largest < std::ssize(keys)) {
-    std::vector<bool> is_seen(largest + 1);
+    std::vector<int> seen_up_to(largest + 1);
     for (const std::int64_t key : keys) {
-      if (!is_seen[key]) {
-        is_seen[key] = true;
-        distinct.push_back(key);
-      }
+      seen_up_to[key] = 1;
     }
-  } else {
-    distinct = keys;
+    std::partial_sum(seen_up_to.begin(), seen_up_to.end(), seen_up_to.begin());
+    std::ranges::transform(keys, cells.of_row.begin(),
+                           [&](std::int64_t key) { return seen_up_to[key] - 1; });
+    cells.count = seen_up_to.back();
+    return cells;
   }
+  std::vector<std::int64_t> distinct = keys;
   std::ranges::sort(distinct);
   distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
-  Cells cells{.of_row = std::vector<int>(keys.size()), .count = static_cast<int>(distinct.size())};
   std::ranges::transform(keys, cells.of_row.begin(), [&](std::int64_t key) {
     return static_cast<int>(std::ranges::lower_bound(distinct, key) - distinct.begin());
   });
+  cells.count = static_cast<int>(distinct.size());
   return cells;
+}
+
+template <typename RowAt>
+Cells combinations(const Sample& sample, const VariableSet& variables, std::size_t count,
+                   const RowAt& row_at) {
+  if (variables.empty()) {
+    return {.of_row = std::vector<int>(count)};
+  }
+  std::vector<std::int64_t> keys(count);
+  std::int64_t span = 1;
+  for (const int index : variables) {
+    const Variable& variable = sample.variables[index];
+    if (span > INT32_MAX) {
+      const Cells cells = numbered(keys);
+      keys.assign(cells.of_row.begin(), cells.of_row.end());
+      span = cells.count;
+    }
+    const std::int64_t levels = std::ssize(variable.levels);
+    span *= levels;
+    for (std::size_t at = 0; at < count; ++at) {
+      keys[at] = (keys[at] * levels) + variable.level_index(variable.values[row_at(at)]);
+    }
+  }
+  return numbered(keys);
 }
 
 /// For each cell, the clusters in which `values` are not all 0, and the sum of the squares of their
@@ -82,31 +109,25 @@ Flags Cells::rows(int cell) const {
   return Eigen::Map<const Eigen::ArrayXi>(of_row.data(), std::ssize(of_row)) == cell;
 }
 
+std::vector<int> Cells::examples() const {
+  std::vector<int> rows(count);
+  for (int row = 0; row < std::ssize(of_row); ++row) {
+    rows[of_row[row]] = row;
+  }
+  return rows;
+}
+
 bool are_discrete(const Sample& sample, const VariableSet& variables) {
   return std::ranges::all_of(variables,
                              [&](int index) { return sample.variables[index].is_discrete(); });
 }
 
 Cells cells_of(const Sample& sample, const VariableSet& variables) {
-  if (variables.empty()) {
-    return {.of_row = std::vector<int>(sample.rows())};
-  }
-  std::vector<std::int64_t> keys(sample.rows());
-  std::int64_t span = 1;
-  for (const int index : variables) {
-    const Variable& variable = sample.variables[index];
-    if (span > INT32_MAX) {
-      const Cells cells = numbered(keys);
-      keys.assign(cells.of_row.begin(), cells.of_row.end());
-      span = cells.count;
-    }
-    span *= std::ssize(variable.levels);
-    for (std::size_t row = 0; row < keys.size(); ++row) {
-      keys[row] =
-          (keys[row] * std::ssize(variable.levels)) + variable.level_index(variable.values[row]);
-    }
-  }
-  return numbered(keys);
+  return combinations(sample, variables, sample.rows(), std::identity());
+}
+
+Cells cells_of(const Sample& sample, const VariableSet& variables, std::span<const int> rows) {
+  return combinations(sample, variables, rows.size(), [&](std::size_t at) { return rows[at]; });
 }
 
 Cells ordered_cells(const Sample& sample, int variable, int bins) {

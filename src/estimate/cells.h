@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "estimate/estimate.h"
@@ -20,11 +21,16 @@ struct Cells {
   /// Gives each row its cell's entry.
   [[nodiscard]] Values spread(const Values& by_cell) const;
   [[nodiscard]] Flags rows(int cell) const;
+  /// A row of each cell.
+  [[nodiscard]] std::vector<int> examples() const;
 };
 
 [[nodiscard]] bool are_discrete(const Sample& sample, const VariableSet& variables);
 /// The combinations of values that occur. For one variable they are in ascending order.
 [[nodiscard]] Cells cells_of(const Sample& sample, const VariableSet& variables);
+/// The same among `rows`, by their places in it.
+[[nodiscard]] Cells cells_of(const Sample& sample, const VariableSet& variables,
+                             std::span<const int> rows);
 /// A discrete variable's values, or at most `bins` ranges of about equal weight, ascending.
 [[nodiscard]] Cells ordered_cells(const Sample& sample, int variable, int bins);
 

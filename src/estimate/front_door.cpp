@@ -181,7 +181,10 @@ Estimate FrontDoor::total(const Transport& transport, double fill,
     });
   };
   const Sample& sample = *problem_.sample;
-  Estimate estimate = mean_of(sample, tabulated<double>(sample.rows(), score, control_));
+  // Cell means are quicker to look up twice than to store.
+  Estimate estimate = with_both_.uses_cells()
+                          ? mean_by_row(sample, score)
+                          : mean_of(sample, tabulated<double>(sample.rows(), score, control_));
   estimate.unseen =
       std::hypot(unseen_error(problem_, with_both_.cells(),
                               [&](Eigen::Index row) { return leverage(transport, row); }),

@@ -13,17 +13,6 @@ namespace {
 
 constexpr double well_filled = 50;
 
-Values cell_means(const Sample& sample, const Cells& cells, const Values& target,
-                  const Flags& rows) {
-  const Flags used = rows && !target.isNaN();
-  const Values weights =
-      cells.weighted_totals(sample, [&](Eigen::Index row) { return used[row] ? 1.0 : 0.0; });
-  const Values sums =
-      cells.weighted_totals(sample, [&](Eigen::Index row) { return used[row] ? target[row] : 0; });
-  const double overall = used.any() ? sums.sum() / weights.sum() : 0;
-  return cells.spread((weights > 0).select(sums / weights, overall));
-}
-
 bool suits_cells(const Problem& problem, const VariableSet& inputs, const Cells& cells) {
   const Sample& sample = *problem.sample;
   if (are_discrete(sample, unite({problem.treatment}, {problem.outcome})) ||
@@ -45,8 +34,9 @@ Regressor::Regressor(const Problem& problem, VariableSet inputs, Control& contro
       memo_(problem.memo),
       inputs_(std::move(inputs)) {
   if (are_discrete(*sample_, inputs_)) {
-    cells_ = cells_of(*sample_, inputs_);
+    cells_ = inputs_.empty() ? Cells() : cells_of(*sample_, inputs_);
     if (suits_cells(problem, inputs_, cells_)) {
+      examples_ = cells_.examples();
       return;
     }
   }
@@ -56,33 +46,51 @@ Regressor::Regressor(const Problem& problem, VariableSet inputs, Control& contro
 
 Regressor::Fitted Regressor::fit(const ByRow& target) const {
   if (!learner_) {
-    return {.target = tabulated<double>(sample_->rows(), target, *control_), .models = {}};
+    Fitted fitted{
+        .weights = Values::Zero(cells_.count), .totals = Values::Zero(cells_.count), .models = {}};
+    for (Eigen::Index row = 0; row < std::ssize(sample_->weights); ++row) {
+      if (const double value = target(row); !std::isnan(value)) {
+        fitted.weights[cells_.of(row)] += sample_->weights[row];
+        fitted.totals[cells_.of(row)] += sample_->weights[row] * value;
+      }
+    }
+    return fitted;
   }
   const Values training = learner_->in_training(target);
   const auto fit = [&] {
     return std::make_shared<const FoldModels>(learner_->fit(training, *control_));
   };
-  return {.target = {}, .models = memo_ ? memo_->recall(learner_->key(training), fit) : fit()};
+  return {.weights = {},
+          .totals = {},
+          .models = memo_ ? memo_->recall(learner_->key(training), fit) : fit()};
 }
 
 ByRow Regressor::predictor(const Fitted& fitted, std::optional<Setting> setting,
                            const Loan* loan) const {
   if (!learner_) {
-    return predict(fitted, setting);
+    return [this, means = cell_means(fitted, setting)](Eigen::Index row) {
+      return means[cells_.of(row)];
+    };
   }
   return learner_->predictor(fitted.models, setting, loan);
 }
 
 Values Regressor::predict(const Fitted& fitted, std::optional<Setting> setting) const {
-  if (learner_) {
-    return tabulated<double>(sample_->rows(), predictor(fitted, setting), *control_);
+  return tabulated<double>(sample_->rows(), predictor(fitted, setting), *control_);
+}
+
+Values Regressor::cell_means(const Fitted& fitted, std::optional<Setting> setting) const {
+  Flags is_used = Flags::Constant(cells_.count, true);
+  VariableSet kept = inputs_;
+  if (setting) {
+    is_used = view(sample_->variables[setting->variable].values)(examples_) == setting->value;
+    kept = subtract(kept, {setting->variable});
   }
-  if (!setting) {
-    return cell_means(*sample_, cells_, fitted.target, Flags::Constant(fitted.target.size(), true));
-  }
-  return cell_means(*sample_, cells_of(*sample_, subtract(inputs_, {setting->variable})),
-                    fitted.target,
-                    view(sample_->variables[setting->variable].values) == setting->value);
+  const Cells groups = cells_of(*sample_, kept, examples_);
+  const Values weights = groups.totals(is_used.select(fitted.weights, 0));
+  const Values totals = groups.totals(is_used.select(fitted.totals, 0));
+  const double overall = weights.sum() > 0 ? totals.sum() / weights.sum() : 0;
+  return groups.spread((weights > 0).select(totals / weights, overall));
 }
 
 Eigen::ArrayXf Regressor::unit_means(const ByRow& target) const {

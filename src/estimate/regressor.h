@@ -17,9 +17,10 @@ inline constexpr double least_propensity = 0.005;
 /// the cells are well filled or the whole table is discrete; otherwise they are cross-fitted.
 class Regressor {
  public:
-  /// A fitted target; NaN marks the rows that it was not fitted on.
+  /// A target that was fitted on the rows where it is not NaN.
   struct Fitted {
-    Values target;
+    Values weights;  ///< of those rows, by cell
+    Values totals;
     std::shared_ptr<const FoldModels> models;
   };
 
@@ -45,11 +46,14 @@ class Regressor {
                                   const ByRow& variance) const;
 
  private:
+  [[nodiscard]] Values cell_means(const Fitted& fitted, std::optional<Setting> setting) const;
+
   const Sample* sample_;
   Control* control_;
   std::shared_ptr<FitMemo> memo_;
   VariableSet inputs_;
   Cells cells_;
+  std::vector<int> examples_;  ///< a row of each cell
   std::optional<Learner> learner_;
 };
 

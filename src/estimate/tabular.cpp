@@ -62,16 +62,24 @@ TabularFormula::TabularFormula(const Problem& problem, const Formula& formula) :
   const bool has_ratio =
       std::ranges::any_of(tables_, [](const Table& table) { return !table.below.empty(); });
   double entries = 0;
+  VariableSet variables;
   for (const Table& table : tables_) {
     entries += size_of(unite(table.scope, table.summed));
+    variables = unite(variables, table.scope);
   }
   is_usable_ = entries <= most_entries && tables_.size() <= most_tables;
+  if (!is_usable_) {
+    return;
+  }
+  cells_ = cells_of(*problem.sample, variables);
+  examples_ = cells_.examples();
+  weights_ = cells_.totals(view(problem.sample->weights));
   for (Table& table : tables_) {
-    if (is_usable_ && table.head >= 0 && table.head != problem.outcome) {
+    if (table.head >= 0 && table.head != problem.outcome) {
       fill_law(table);
     }
   }
-  is_usable_ = is_usable_ && !(has_ratio && has_empty_cell_);
+  is_usable_ = !(has_ratio && has_empty_cell_);
 }
 
 int TabularFormula::add(const FormulaNode& node) {
@@ -100,12 +108,12 @@ double TabularFormula::size_of(const VariableSet& variables) const {
   return size;
 }
 
-Cells TabularFormula::rows_by(const VariableSet& variables) const {
-  Cells cells{.of_row = std::vector<int>(problem_.sample->rows())};
+Cells TabularFormula::places(const VariableSet& variables) const {
+  Cells cells{.of_row = std::vector<int>(examples_.size())};
   for (const int index : variables) {
     const Variable& variable = problem_.variable(index);
-    for (std::size_t row = 0; row < cells.of_row.size(); ++row) {
-      cells.of_row[row] += cells.count * variable.level_index(variable.values[row]);
+    for (std::size_t cell = 0; cell < examples_.size(); ++cell) {
+      cells.of_row[cell] += cells.count * variable.level_index(variable.values[examples_[cell]]);
     }
     cells.count *= static_cast<int>(variable.levels.size());
   }
@@ -113,11 +121,9 @@ Cells TabularFormula::rows_by(const VariableSet& variables) const {
 }
 
 void TabularFormula::fill_law(Table& table) {
-  const Values weights = view(problem_.sample->weights);
-  const Cells joint = rows_by(table.scope);
-  const Cells given = rows_by(subtract(table.scope, {table.head}));
-  const Values margins = given.totals(weights);
-  table.values = joint.totals(weights / given.spread(margins));
+  const Cells given = places(subtract(table.scope, {table.head}));
+  const Values margins = given.totals(weights_);
+  table.values = places(table.scope).totals(weights_ / given.spread(margins));
   has_empty_cell_ = has_empty_cell_ || (margins == 0).any();
 }
 
@@ -152,13 +158,12 @@ void TabularFormula::sweep(Table& table, bool backward) {
   } while (odometer.advance());
 }
 
-Estimate TabularFormula::evaluate(const Values& target, double value) {
-  const Values weights = view(problem_.sample->weights);
+double TabularFormula::evaluate(const Values& totals, double value) {
   for (Table& table : tables_) {
     table.adjoints = Values::Zero(static_cast<Eigen::Index>(size_of(table.scope)));
     if (table.head == problem_.outcome) {
-      const Cells given = rows_by(table.scope);
-      table.values = given.totals(weights * target / given.spread(given.totals(weights)));
+      const Cells given = places(table.scope);
+      table.values = given.totals(totals / given.spread(given.totals(weights_)));
     } else if (table.head < 0) {
       table.values = table.adjoints;
       sweep(table, false);
@@ -166,40 +171,62 @@ Estimate TabularFormula::evaluate(const Values& target, double value) {
   }
   const int level = problem_.variable(problem_.treatment).level_index(value);
   tables_.back().adjoints[level] = 1;
-  Values scores = Values::Zero(weights.size());
+  return tables_.back().values[level];
+}
+
+Estimate TabularFormula::estimate(const ByRow& target, double value) {
+  const Values totals = cells_.weighted_totals(*problem_.sample, target);
+  const double result = evaluate(totals, value);
+  // Within a cell, a row's score is linear in its target.
+  Values intercepts = Values::Zero(cells_.count);
+  Values slopes = intercepts;
   double unseen = 0;
   for (Table& table : std::views::reverse(tables_)) {
     if (table.head < 0) {
       sweep(table, true);
       continue;
     }
-    const Cells given = rows_by(subtract(table.scope, {table.head}));
-    const Values margins = given.spread(given.totals(weights));
-    Values rates = rows_by(table.scope).spread(table.adjoints) / margins;
-    if (table.head == problem_.outcome) {
-      unseen = std::hypot(unseen, unseen_error(problem_, given, std::cref(rates)));
-      rates *= target;
+    const bool is_outcome = table.head == problem_.outcome;
+    const Cells given = places(subtract(table.scope, {table.head}));
+    const Values margins = given.spread(given.totals(weights_));
+    const Values rates = places(table.scope).spread(table.adjoints) / margins;
+    (is_outcome ? slopes : intercepts) += rates;
+    intercepts -= given.spread(given.totals((is_outcome ? totals : weights_) * rates)) / margins;
+    if (is_outcome) {
+      Cells by_row{.of_row = cells_.of_row, .count = given.count};
+      for (int& cell : by_row.of_row) {
+        cell = given.of_row[cell];
+      }
+      unseen = std::hypot(unseen, unseen_error(problem_, by_row, [&](Eigen::Index row) {
+                            return rates[cells_.of(row)];
+                          }));
     }
-    scores += rates - given.spread(given.totals(weights * rates)) / margins;
   }
-  Estimate estimate =
-      with_scores(*problem_.sample, tables_.back().values[level], std::cref(scores));
+  Estimate estimate = with_scores(*problem_.sample, result, [&](Eigen::Index row) {
+    return intercepts[cells_.of(row)] + (slopes[cells_.of(row)] * target(row));
+  });
   estimate.unseen = unseen;
   return estimate;
 }
 
 Bracket TabularFormula::mean(double value) {
   const Interval limits = finite_limits(problem_);
-  const auto outcome = view(problem_.variable(problem_.outcome).values);
-  const double failed = 1 - evaluate(Values::Ones(outcome.size()), value).value;
-  const Estimate low =
-      exactly(limits.low) + evaluate(outcome.isNaN().select(0, outcome - limits.low), value);
+  const std::vector<double>& outcome = problem_.variable(problem_.outcome).values;
+  const auto distance_from = [&](double limit) {
+    return estimate(
+        [&](Eigen::Index row) {
+          return std::isnan(outcome[row]) ? 0 : std::abs(outcome[row] - limit);
+        },
+        value);
+  };
+  const double failed = 1 - evaluate(weights_, value);
+  const Estimate low = exactly(limits.low) + distance_from(limits.low);
   if (failed < 1e-9 && !problem_.variable(problem_.outcome).has_missing()) {
     return point(low);
   }
   failed_share_ = std::max(failed_share_, failed < 1e-9 ? 0 : failed);
-  const Estimate shortfall = evaluate(outcome.isNaN().select(0, limits.high - outcome), value);
-  return reopened(problem_, {.low = low, .high = exactly(limits.high) - shortfall});
+  return reopened(problem_,
+                  {.low = low, .high = exactly(limits.high) - distance_from(limits.high)});
 }
 
 }  // namespace acebound::estimate

@@ -36,16 +36,21 @@ class TabularFormula {
 
   int add(const FormulaNode& node);
   [[nodiscard]] double size_of(const VariableSet& variables) const;
-  [[nodiscard]] Cells rows_by(const VariableSet& variables) const;
+  /// Each of `cells_`' place in a table over `variables`.
+  [[nodiscard]] Cells places(const VariableSet& variables) const;
   void fill_law(Table& table);
   /// Sums a node's body, or passes its adjoints down to its parts.
   void sweep(Table& table, bool backward);
-  /// The formula with `target` as the outcome and 0 in empty cells.
-  [[nodiscard]] Estimate evaluate(const Values& target, double value);
+  /// The formula with `target` as the outcome and 0 in empty cells, from its totals by cell.
+  [[nodiscard]] double evaluate(const Values& totals, double value);
+  [[nodiscard]] Estimate estimate(const ByRow& target, double value);
 
   const Problem& problem_;
   std::map<const FormulaNode*, int> positions_;
   std::vector<Table> tables_;  ///< parts before what uses them
+  Cells cells_;                ///< of all the formula's variables but the outcome
+  std::vector<int> examples_;  ///< a row of each
+  Values weights_;
   bool is_usable_ = true;
   bool has_empty_cell_ = false;
   double failed_share_ = 0;

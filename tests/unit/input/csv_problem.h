@@ -24,6 +24,7 @@ Values by_first_variable(const Problem& problem, const Values& by_row) {
   std::iota(rows.begin(), rows.end(), 0);
   std::ranges::stable_sort(rows, {}, [&](auto row) { return problem.variable(0).values[row]; });
   Values ordered;
+  ordered.reserve(rows.size());
   for (const std::size_t row : rows) {
     ordered.push_back(by_row[row]);
   }
