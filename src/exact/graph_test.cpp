@@ -160,7 +160,10 @@ std::vector<FitTest> test_block(const Problem& problem, const Program& program) 
   for (std::size_t stratum = 0; stratum < misfits.size(); ++stratum) {
     const double statistic = misfits[stratum].deviance * stratum_size(program, stratum);
     all.statistic += statistic;
-    degrees += misfits[stratum].degrees;
+    // Small counts break a constraint seldom but by much, and over many strata that excess adds
+    // up. Twice the degrees bound a multinomial's deviance at any size (Agrawal 2020).
+    const double own = misfits[stratum].degrees;
+    degrees += misfits.size() == 1 ? own : std::max(2 * own, 1.0);
     if (const double tail = chi_square_upper_tail(statistic, misfits[stratum].degrees);
         tail < worst.p_value) {
       worst.p_value = tail;

@@ -14,6 +14,7 @@
 #include "plan/intersection.h"
 #include "plan/linear.h"
 #include "plan/notes.h"
+#include "plan/sparseness.h"
 
 namespace acebound::plan {
 namespace {
@@ -116,6 +117,17 @@ Answer limited(Answer found, const Answer& outer, const Problem& problem, const 
               "no route can honour " + texts_of(assumptions) + " here: " + reason);
 }
 
+Answer complier_formulas(const Problem& problem, const Query& query, Control& control) {
+  Answer answer = complier_answer(problem, query, control);
+  std::vector<Assumption> unused = problem.assumptions.all;
+  std::erase_if(unused,
+                [](const Assumption& one) { return !is_form(one) && !is_for_population(one); });
+  if (answer.status == Status::ok && !is_point(answer) && !unused.empty()) {
+    refuse(unused, "the bounds on late use only ranges, slopes and monotonicity");
+  }
+  return answer;
+}
+
 }  // namespace
 
 Planner::Planner(Problem problem)
@@ -155,17 +167,15 @@ Answer Planner::answer(const Query& query, Control& control) const {
 }
 
 Answer Planner::complier_route(const Query& query, Control& control) const {
-  if (std::optional<Answer> exact = attempt([&] { return exact_->answer(query, control); })) {
-    return *exact;
+  const auto by_formulas = [&] { return complier_formulas(problem_, query, control); };
+  if (const std::optional<std::string> note = sparseness_note(problem_, query)) {
+    if (std::optional<Answer> pooled = attempt(by_formulas)) {
+      pooled->notes.push_back(*note);
+      return *pooled;
+    }
   }
-  Answer answer = complier_answer(problem_, query, control);
-  std::vector<Assumption> unused = problem_.assumptions.all;
-  std::erase_if(unused,
-                [](const Assumption& one) { return !is_form(one) && !is_for_population(one); });
-  if (answer.status == Status::ok && !is_point(answer) && !unused.empty()) {
-    refuse(unused, "the bounds on late use only ranges, slopes and monotonicity");
-  }
-  return answer;
+  std::optional<Answer> exact = attempt([&] { return exact_->answer(query, control); });
+  return exact ? *exact : by_formulas();
 }
 
 Answer Planner::checked_point(Answer answer, const Query& query, Control& control) const {
@@ -201,13 +211,28 @@ Answer Planner::bounds(const Query& query, std::optional<Answer> opened, Control
     keep_possible(*opened, problem_, query);
     return *opened;
   }
-  std::optional<Error> too_large;
-  if (!is_closed_form_sharp(problem_, query)) {
-    if (std::optional<Answer> exact =
-            attempt([&] { return exact_->answer(query, control); }, &too_large)) {
-      return *exact;
+  if (is_closed_form_sharp(problem_, query)) {
+    return without_program(query, std::move(opened), {}, control);
+  }
+  if (const auto note = opened ? std::nullopt : sparseness_note(problem_, query)) {
+    const auto pooled = attempt([&] { return without_program(query, {}, note, control); });
+    if (pooled && pooled->method == Method::adversarial && pooled->status != Status::unconverged) {
+      return *pooled;
     }
   }
+  std::optional<Error> refusal;
+  if (auto exact = attempt([&] { return exact_->answer(query, control); }, &refusal)) {
+    return *exact;
+  }
+  std::optional<std::string> note;
+  if (refusal && refusal->kind() == ErrorKind::limit) {
+    note = "The exact program was not solved: " + std::string(refusal->what()) + ".";
+  }
+  return without_program(query, std::move(opened), note, control);
+}
+
+Answer Planner::without_program(const Query& query, std::optional<Answer> opened,
+                                const std::optional<std::string>& note, Control& control) const {
   Answer outer = closed_form_answer(problem_, query, control);
   if (opened) {
     record_test(*opened, outer.fit);
@@ -218,9 +243,8 @@ Answer Planner::bounds(const Query& query, std::optional<Answer> opened, Control
     outer = std::move(*opened);
     outer.guarantee = Guarantee::valid;
   }
-  if (too_large && too_large->kind() == ErrorKind::limit) {
-    outer.notes.push_back("The exact program was not solved: " + std::string(too_large->what()) +
-                          ".");
+  if (note) {
+    outer.notes.push_back(*note);
   }
   // The search would only find the same bounds again.
   const bool is_final = (opened || (is_bare_bow(problem_) && !joins_assumptions(problem_))) &&

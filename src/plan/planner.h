@@ -3,6 +3,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <string>
 
 #include "problem/problem.h"
 #include "problem/route.h"
@@ -23,6 +24,10 @@ class Planner final : public Route {
   /// For an effect that is no point. `opened` is an identified answer without full overlap.
   [[nodiscard]] Answer bounds(const Query& query, std::optional<Answer> opened,
                               Control& control) const;
+  /// The same by the closed forms and the search. `note` says why no exact program answers.
+  [[nodiscard]] Answer without_program(const Query& query, std::optional<Answer> opened,
+                                       const std::optional<std::string>& note,
+                                       Control& control) const;
   /// The search's answer within `outer`, or `outer` where the search cannot be run.
   [[nodiscard]] Answer searched(const Query& query, Answer outer, Control& control) const;
   [[nodiscard]] const Route& search() const;
