@@ -2,7 +2,39 @@
 
 #include <algorithm>
 
+#include "support/vectorised.h"
+
 namespace acebound::adversarial {
+namespace {
+
+/// Less than this is rounding in a feature that all candidates share.
+constexpr double least_relative_variance = 1e-14;
+/// Adding a few zeros is quicker than starting another loop.
+constexpr int widest_gap = 24;
+
+using Term = MixtureMoments::Term;
+using Stretch = MixtureMoments::Stretch;
+
+ACEBOUND_VECTORISED void add_lines(std::span<const Term> terms, std::span<const Stretch> stretches,
+                                   const double* lines, std::size_t line_length,
+                                   double factor) noexcept {
+  for (const Term& term : terms) {
+    if (term.offset >= stretches.front().offset + stretches.front().length) {
+      stretches = stretches.subspan(1);
+    }
+    const double scaled = factor * term.weight;
+    for (const Stretch& stretch : stretches) {
+      const int skipped = std::max(term.offset - stretch.offset, 0);
+      const double* __restrict line = lines + (term.place * line_length) + stretch.offset + skipped;
+      double* __restrict column = term.column + (stretch.multiplier + skipped - term.multiplier);
+      for (int index = 0; index < stretch.length - skipped; ++index) {
+        column[index] += scaled * line[index];
+      }
+    }
+  }
+}
+
+}  // namespace
 
 MixtureMoments::MixtureMoments(const FeatureTable& features)
     : features_(&features), means_(features.count), places_(features.count) {}
@@ -34,10 +66,7 @@ void MixtureMoments::add_mean(std::span<const Link> links, double factor,
   }
 }
 
-void MixtureMoments::add_covariance(std::span<const Link> links, double factor, Banded& total) {
-  if (units_.size() < 2) {
-    return;
-  }
+void MixtureMoments::find_covariance() {
   // Place 0 takes the zeros that pad the candidates' features.
   used_means_.assign(1, 0);
   for (std::size_t feature = 0; feature < places_.size(); ++feature) {
@@ -67,25 +96,51 @@ void MixtureMoments::add_covariance(std::span<const Link> links, double factor, 
       below = above = below + above - (used_means_[one] * used_means_[other]);
     }
   }
+}
 
+int MixtureMoments::list_terms(std::span<const Link> links, Banded& total) {
   terms_.clear();
+  stretches_.clear();
+  int length = 0;
   for (const Link& link : links) {
     for (int index = 0; index < link.length; ++index) {
-      if (const int place = places_[link.feature + index]; place > 0) {
-        terms_.push_back(
-            {.multiplier = link.multiplier + index, .place = place, .weight = link.weight});
+      const int place = places_[link.feature + index];
+      if (place == 0 || covariance_[place * (used_means_.size() + 1)] <=
+                            least_relative_variance * used_means_[place] * used_means_[place]) {
+        continue;
       }
+      const int multiplier = link.multiplier + index;
+      if (terms_.empty() || multiplier - terms_.back().multiplier > widest_gap) {
+        stretches_.push_back({.multiplier = multiplier, .offset = length, .length = 0});
+      }
+      Stretch& stretch = stretches_.back();
+      stretch.length = multiplier - stretch.multiplier + 1;
+      length = stretch.offset + stretch.length;
+      terms_.push_back({.multiplier = multiplier,
+                        .place = place,
+                        .offset = length - 1,
+                        .weight = link.weight,
+                        .column = &total(multiplier, multiplier)});
     }
   }
-  for (std::size_t one = 0; one < terms_.size(); ++one) {
-    const int own = terms_[one].multiplier;
-    double* column = &total(own, own);
-    const double* line = &covariance_[terms_[one].place * used];
-    const double scaled = factor * terms_[one].weight;
-    for (const Term& other : std::span(terms_).subspan(one)) {
-      column[other.multiplier - own] += scaled * other.weight * line[other.place];
+  return length;
+}
+
+void MixtureMoments::add_covariance(std::span<const Link> links, double factor, Banded& total) {
+  if (units_.size() < 2) {
+    return;
+  }
+  find_covariance();
+  const std::size_t length = list_terms(links, total);
+  const std::size_t used = used_means_.size();
+  lines_.assign(used * length, 0);
+  for (std::size_t place = 1; place < used; ++place) {
+    for (const Term& term : terms_) {
+      lines_[(place * length) + term.offset] =
+          term.weight * covariance_[(place * used) + term.place];
     }
   }
+  add_lines(terms_, stretches_, lines_.data(), length, factor);
 }
 
 }  // namespace acebound::adversarial

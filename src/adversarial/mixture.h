@@ -18,12 +18,25 @@ class MixtureMoments {
   void add_mean(std::span<const Link> links, double factor, Eigen::VectorXd& total) const;
   void add_covariance(std::span<const Link> links, double factor, Banded& total);
 
- private:
+  /// A moment that varies among the candidates.
   struct Term {
     int multiplier;
-    int place;  ///< of its feature, among those in use
+    int place;   ///< of its feature, among those in use
+    int offset;  ///< in a line of `lines_`
     double weight;
+    double* column;  ///< the total's entries from its diagonal down
   };
+  /// Multipliers that are updated together, with zeros for the few between that do not vary.
+  struct Stretch {
+    int multiplier;
+    int offset;
+    int length;
+  };
+
+ private:
+  void find_covariance();
+  /// Returns the length of a line.
+  int list_terms(std::span<const Link> links, Banded& total);
 
   const FeatureTable* features_;
   std::vector<Entry> units_;  ///< those with a share
@@ -32,6 +45,8 @@ class MixtureMoments {
   std::vector<double> used_means_;
   std::vector<double> covariance_;
   std::vector<Term> terms_;
+  std::vector<Stretch> stretches_;
+  std::vector<double> lines_;  ///< each feature's covariances with the moments
 };
 
 }  // namespace acebound::adversarial
