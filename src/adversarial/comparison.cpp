@@ -40,14 +40,15 @@ Groups bin_by_score(const std::vector<double>& values, std::span<const double> w
 }
 
 /// Halves each stratum across the direction in which its rows' profiles vary most.
-void split_strata(Groups& strata, const Eigen::MatrixXd& profiles,
-                  std::span<const double> weights) {
+void split_strata(Groups& strata, const Eigen::MatrixXd& profiles, std::span<const double> weights,
+                  Control& control) {
   std::vector<std::vector<int>> members(strata.count);
   for (int row = 0; row < profiles.rows(); ++row) {
     members[strata.of_row[row]].push_back(row);
   }
   std::vector<int> half(weights.size());
-  for (const std::vector<int>& rows : members) {
+  control.for_each(members.size(), [&](std::size_t stratum) {
+    const std::vector<int>& rows = members[stratum];
     Eigen::VectorXd mass = as_vector(weights)(rows);
     mass /= mass.sum();
     Eigen::MatrixXd centred = profiles(rows, Eigen::seqN(0, profiles.cols()));
@@ -65,7 +66,7 @@ void split_strata(Groups& strata, const Eigen::MatrixXd& profiles,
     for (std::size_t index = 0; index < rows.size(); ++index) {
       half[rows[index]] = place[index] > median ? 1 : 0;
     }
-  }
+  });
   strata.refine(2, [&](std::size_t row) { return half[row]; });
 }
 
@@ -122,7 +123,7 @@ void put_in_order(Groups& levels, std::span<const double> score) {
 /// A column on [0, 1], with gaps in the middle.
 Eigen::VectorXd unit_scaled(const Problem& problem, int variable) {
   const std::vector<double>& values = problem.variable(variable).values;
-  const Interval range = Spread(values, problem.sample->weights).range();
+  const Interval range = problem.variable(variable).observed_range();
   const Eigen::ArrayXd scaled = (as_vector(values).array() - range.low) / range.width();
   return scaled.isNaN().select(0.5, scaled);
 }
@@ -161,7 +162,8 @@ std::shared_ptr<const Comparison> Comparer::at(int levels, int strata, Control& 
     Comparison comparison = by_levels(levels, control);
     comparison.strata = has_exact_strata_ ? exact_strata_ : Groups(problem_.sample->rows());
     for (int reached = 1; !has_exact_strata_ && reached < strata; reached *= 2) {
-      split_strata(comparison.strata, covariate_profiles(control), problem_.sample->weights);
+      split_strata(comparison.strata, covariate_profiles(control), problem_.sample->weights,
+                   control);
     }
     drop_small_cells(comparison, *problem_.sample);
     made = std::make_shared<const Comparison>(std::move(comparison));

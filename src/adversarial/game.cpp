@@ -72,7 +72,9 @@ class BlockSolver {
     std::ranges::transform(scores_, payoff_, scores_.begin(), std::plus());
   }
 
-  void run(const Schedule& schedule, Equilibrium& result, Control& control) {
+  /// The block's own equilibrium, over its own multipliers.
+  Equilibrium run(const Schedule& schedule, Control& control) {
+    Equilibrium result;
     temperature_ = schedule.first_temperature;
     penalty_ = schedule.first_penalty;
     int steps = 0;
@@ -101,19 +103,21 @@ class BlockSolver {
         settled = newton_step() <= tolerance;
       }
       converged = settled && is_last;
-      result.trace.resize(std::max(result.trace.size(), stage + 1));
-      SearchStep& record = result.trace[stage];
-      record.step = std::max(record.step, steps);
-      record.effect += mean_payoff();
-      record.misfit += multipliers_.dot(measured(multipliers_)) / (penalty_ * penalty_);
+      result.trace.push_back(
+          {.step = steps,
+           .effect = mean_payoff(),
+           .misfit = multipliers_.dot(measured(multipliers_)) / (penalty_ * penalty_)});
       temperature_ = std::max(temperature_ / cooling, schedule.temperature);
       penalty_ = std::min(penalty_ * cooling, schedule.penalty);
     }
-    result.steps = std::max(result.steps, steps);
-    result.converged = result.converged && converged;
+    result.steps = steps;
+    result.converged = converged;
+    result.multipliers = multipliers_;
+    result.imbalance = Eigen::VectorXd::Zero(size_);
     if (mass_ > 0) {
       report(result);
     }
+    return result;
   }
 
  private:
@@ -238,12 +242,11 @@ class BlockSolver {
   }
 
   void report(Equilibrium& result) const {
-    result.payoff += mean_payoff();
-    result.multipliers(members_) = multipliers_;
+    result.payoff = mean_payoff();
     Eigen::VectorXd left = imbalance(nullptr);
-    result.gap += barrier_.remove_surplus(multipliers_, left);
-    result.imbalance(members_) = left;
-    result.misfit += left.dot(tiled_metric_.solve(1e-9 * mass_, left));
+    result.gap = barrier_.remove_surplus(multipliers_, left);
+    result.imbalance = left;
+    result.misfit = left.dot(tiled_metric_.solve(1e-9 * mass_, left));
     for (std::size_t anchor = 0; anchor < weights_.size(); ++anchor) {
       const double best =
           *std::max_element(&scores_[first_[anchor]], scores_.data() + first_[anchor + 1]);
@@ -277,6 +280,23 @@ class BlockSolver {
   double wariness_ = 0;
 };
 
+void add_block(Equilibrium& whole, const Game::Block& block, const Equilibrium& part) {
+  whole.multipliers(block.multipliers) = part.multipliers;
+  whole.imbalance(block.multipliers) = part.imbalance;
+  whole.payoff += part.payoff;
+  whole.gap += part.gap;
+  whole.misfit += part.misfit;
+  whole.steps = std::max(whole.steps, part.steps);
+  whole.converged = whole.converged && part.converged;
+  whole.trace.resize(std::max(whole.trace.size(), part.trace.size()));
+  for (std::size_t stage = 0; stage < part.trace.size(); ++stage) {
+    SearchStep& record = whole.trace[stage];
+    record.step = std::max(record.step, part.trace[stage].step);
+    record.effect += part.trace[stage].effect;
+    record.misfit += part.trace[stage].misfit;
+  }
+}
+
 }  // namespace
 
 Equilibrium solve(const Game& game, const Eigen::VectorXd& payoff, const Eigen::VectorXd& target,
@@ -294,8 +314,14 @@ Equilibrium solve(const Game& game, const Eigen::VectorXd& payoff, const Eigen::
     for (int place = 0; place < std::ssize(block.multipliers); ++place) {
       places[block.multipliers[place]] = place;
     }
-    BlockSolver(game, block, places, payoff, target, result.multipliers)
-        .run(schedule, result, control);
+  }
+  std::vector<Equilibrium> parts(game.blocks.size());
+  control.for_each(parts.size(), [&](std::size_t index) {
+    parts[index] = BlockSolver(game, game.blocks[index], places, payoff, target, result.multipliers)
+                       .run(schedule, control);
+  });
+  for (std::size_t index = 0; index < parts.size(); ++index) {
+    add_block(result, game.blocks[index], parts[index]);
   }
   return result;
 }

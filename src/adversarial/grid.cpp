@@ -1,6 +1,7 @@
 #include "adversarial/grid.h"
 
 #include <algorithm>
+#include <boost/sort/pdqsort/pdqsort.hpp>
 #include <cmath>
 #include <functional>
 #include <utility>
@@ -31,7 +32,9 @@ Spread::Spread(std::span<const double> values, std::span<const double> weights,
   }
   kept.emplace_back(ends.low, 0);
   kept.emplace_back(ends.high, pending);
-  std::ranges::sort(kept);
+  boost::sort::pdqsort_branchless(kept.begin(), kept.end(), [](const auto& one, const auto& other) {
+    return one.first < other.first;
+  });
   double total = 0;
   for (const auto& [value, weight] : kept) {
     total += weight;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
+#include <utility>
 
 #include "adversarial/mechanism.h"
 #include "inference/sampling.h"
@@ -35,7 +37,7 @@ Model::Model(const Problem& problem, const VariableSet& conditioned, Control& co
     blueprint_ = make_blueprint(problem, conditioned, unpinned);
   } while (!fit_mechanisms(unpinned, control));
   test_shared_equations(control);
-  list_observed();
+  list_observed(control);
 
   for (const Constraint& constraint : blueprint_.constraints) {
     comparers_.push_back(std::make_unique<Comparer>(problem_, blueprint_, constraint));
@@ -97,7 +99,7 @@ void Model::test_shared_equations(Control& control) {
   }
 }
 
-void Model::list_observed() {
+void Model::list_observed(Control& control) {
   for (const Equation& equation : blueprint_.equations) {
     covariates_ = unite(covariates_, equation.context);
     if (equation.role != Role::frozen) {
@@ -105,8 +107,13 @@ void Model::list_observed() {
     }
   }
   covariates_ = subtract(covariates_, anchored_);
-  for (const int variable : unite(unite(anchored_, covariates_), {problem_.outcome})) {
-    spreads_.emplace(variable, Spread(problem_.variable(variable).values, sample().weights));
+  const VariableSet read = unite(unite(anchored_, covariates_), {problem_.outcome});
+  std::vector<std::optional<Spread>> found(read.size());
+  control.for_each(read.size(), [&](std::size_t index) {
+    found[index].emplace(problem_.variable(read[index]).values, sample().weights);
+  });
+  for (std::size_t index = 0; index < read.size(); ++index) {
+    spreads_.emplace(read[index], std::move(*found[index]));
   }
 }
 

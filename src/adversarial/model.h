@@ -79,7 +79,7 @@ class Model {
  private:
   bool fit_mechanisms(VariableSet& unpinned, Control& control);
   void test_shared_equations(Control& control);
-  void list_observed();
+  void list_observed(Control& control);
 
   Problem problem_;
   Blueprint blueprint_;

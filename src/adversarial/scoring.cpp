@@ -19,6 +19,13 @@ constexpr double least_sampled_rows = 1000;
 constexpr double added_variance_share = 0.02;
 constexpr double added_error = 1e-4;
 
+/// A size up to `most` that cuts the anchors into an even number of like batches, for threads to
+/// share, unless they are few.
+std::size_t even_batch(std::size_t count, std::size_t most) {
+  const std::size_t batches = 2 * (((count - 1) / (2 * most)) + 1);
+  return std::max(((count - 1) / batches) + 1, std::min<std::size_t>(most, 256));
+}
+
 /// One pass of some challenges over weighted anchors.
 class Scorer {
  public:
@@ -39,8 +46,7 @@ class Scorer {
         scores_(challenges.size(), Eigen::MatrixXd(weights_.size(), 2)),
         lanes_(lane_count, std::vector<Sums>(challenges.size())) {
     const std::size_t count = anchors.rows.size();
-    const std::size_t batch =
-        std::min(generator.batch_size(), std::max<std::size_t>((count + 1) / 2, 256));
+    const std::size_t batch = even_batch(count, generator.batch_size());
     control.for_each(std::min(lane_count, ((count - 1) / batch) + 1), [&](std::size_t lane) {
       for (std::size_t first = lane * batch; first < count; first += lane_count * batch) {
         control.checkpoint();

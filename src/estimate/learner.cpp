@@ -275,12 +275,13 @@ Eigen::MatrixXd held_out_means(const Sample& sample, const VariableSet& inputs,
                                Control& control) {
   const Learner learner(sample, inputs, seed);
   Eigen::MatrixXd means(targets.rows(), targets.cols());
-  for (Eigen::Index column = 0; column < targets.cols(); ++column) {
+  control.for_each(targets.cols(), [&](std::size_t task) {
+    const auto column = static_cast<Eigen::Index>(task);
     auto models = std::make_shared<const FoldModels>(
         learner.fit(learner.in_training(targets.col(column)), control));
     means.col(column) =
         tabulated<double>(sample.rows(), learner.predictor(std::move(models)), control);
-  }
+  });
   return means;
 }
 
