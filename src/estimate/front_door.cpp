@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numbers>
 #include <numeric>
 #include <utility>
@@ -11,15 +12,17 @@ namespace {
 
 constexpr int treatment_bins = 6;
 
-/// One row for each row, drawn evenly in proportion to `weights`.
-std::vector<int> draw_rows(Values weights) {
-  std::partial_sum(weights.begin(), weights.end(), weights.begin());
-  const double total = weights.maxCoeff();
-  std::vector<int> drawn(weights.size());
-  for (int row = 0; row < weights.size(); ++row) {
-    const double place = std::fmod((row + 1) * std::numbers::phi, 1) * total;
-    drawn[row] =
-        static_cast<int>(std::lower_bound(weights.begin(), weights.end(), place) - weights.begin());
+/// For each row one of `pool`, drawn evenly in proportion to `weight`.
+std::vector<int> draw_rows(const Flags& pool, const ByRow& weight) {
+  const std::vector<int> members = flagged(pool);
+  std::vector<double> passed;
+  std::transform_inclusive_scan(members.begin(), members.end(), std::back_inserter(passed),
+                                std::plus(), std::cref(weight));
+  std::vector<int> drawn(pool.size());
+  for (int row = 0; row < pool.size() && !members.empty(); ++row) {
+    const double turns = (row + 1) * std::numbers::phi;
+    const double place = (turns - std::floor(turns)) * passed.back();
+    drawn[row] = members[std::ranges::lower_bound(passed, place) - passed.begin()];
   }
   return drawn;
 }
@@ -74,9 +77,7 @@ FrontDoor::Transport FrontDoor::transport(const Arm& arm) {
     const ByRow weight = [&](Eigen::Index row) {
       return problem_.sample->weights[row] * result.exposure_weight(row);
     };
-    result.mediators = {
-        .variables = mediators_,
-        .lenders = draw_rows(tabulated<double>(problem_.sample->rows(), weight, control_))};
+    result.mediators = {.variables = mediators_, .lenders = draw_rows(result.exposed, weight)};
   }
   return result;
 }

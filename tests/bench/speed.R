@@ -66,8 +66,8 @@ parts <- list(
   },
   rows = function() {
     names <- chosen(
-      "read_file", "read_words", "adjustment", "front_door", "manski", "linear", "exact", "search",
-      "search_five"
+      "read_file", "read_words", "adjustment", "front_door", "dose_door", "manski", "linear",
+      "exact", "search", "search_five"
     )
     show_growth(names, "rows", most_rows / c(100, 10, 1), target = 11)
   },

@@ -52,12 +52,12 @@ discrete <- function(rows, variables, levels = 2) {
   design(data, common_causes(covariates), "z -> x -> y; x <-> y")
 }
 
-front_door <- function(rows, variables) {
+front_door <- function(rows, variables, dose = FALSE) {
   covariates <- draw_covariates(rows, variables - 3)
   risk <- blend(covariates)
   hidden <- rnorm(rows)
-  x <- coin(plogis(hidden + 0.5 * risk))
-  m <- coin(0.2 + 0.6 * x)
+  x <- if (dose) hidden + 0.5 * risk + rnorm(rows) else coin(plogis(hidden + 0.5 * risk))
+  m <- if (dose) 0.3 * x + rnorm(rows) else coin(0.2 + 0.6 * x)
   data <- c(covariates, list(x = x, m = m, y = m + hidden + risk + rnorm(rows)))
   design(data, common_causes(covariates), "x -> m -> y; x <-> y")
 }

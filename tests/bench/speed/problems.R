@@ -17,6 +17,7 @@ problems <- list(
   planning = problem(tangle, variables = 50),
   adjustment = problem(adjusted),
   front_door = problem(front_door),
+  dose_door = problem(varied(front_door, dose = TRUE)),
   manski = problem(confounded),
   linear = problem(varied(instrumented, dose = TRUE), assume = "linear"),
   exact = problem(discrete),
