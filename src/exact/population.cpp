@@ -37,7 +37,7 @@ Population::Population(const Problem& problem, const CodedSample& data, const La
   for (const Piece& piece : question.pieces) {
     relevant = unite(relevant, needed_by(piece));
   }
-  require_discrete(problem, relevant);
+  require_discrete(problem, unite(relevant, {problem.treatment}));
 
   if (!drawn_conditions_.empty()) {
     condition_settings_.emplace(data, drawn_conditions_);

@@ -30,7 +30,7 @@ double error_degrees(const Sample& sample) {
 }
 
 double chi_square_quantile(double probability, double degrees) {
-  return quantile(boost::math::chi_squared(degrees), probability);
+  return degrees > 0 ? quantile(boost::math::chi_squared(degrees), probability) : 0;
 }
 
 double chi_square_upper_tail(double statistic, double degrees) {
