@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 
 # The public header is the one place that states the versions.
 file(READ include/acebound.h header)
@@ -8,7 +8,12 @@ string(REGEX MATCH "#define ACEBOUND_VERSION \"([0-9.]+)\"" _ "${header}")
 project(acebound VERSION ${CMAKE_MATCH_1} LANGUAGES C CXX
   DESCRIPTION "Bounds on confounded causal effects")
 
-set(CMAKE_CXX_STANDARD 20)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "acebound needs GCC 16 or later, but ${CMAKE_CXX_COMPILER} is "
+    "${CMAKE_CXX_COMPILER_VERSION}. Set CC and CXX, or use the conda route in docs/install.md.")
+endif()
+
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
@@ -28,10 +33,6 @@ option(ACEBOUND_BUILD_CLI "Build the acebound command" ${PROJECT_IS_TOP_LEVEL})
 option(ACEBOUND_WERROR "Treat compiler warnings as errors" OFF)
 set(ACEBOUND_WARNINGS -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
     $<$<BOOL:${ACEBOUND_WERROR}>:-Werror>)
-
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  list(APPEND ACEBOUND_WARNINGS -Wno-restrict)  # g++ 12 raises it falsely on "text" + std::string
-endif()
 
 set(ACEBOUND_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
 if(ACEBOUND_SANITIZE)

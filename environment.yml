@@ -3,12 +3,12 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - gcc_linux-64=15.*
-  - gxx_linux-64=15.*
-  - cmake
+  - gcc_linux-64=16.*
+  - gxx_linux-64=16.*
+  - cmake=4.4.*
   - ninja
   - pkg-config
-  - libtorch=2.13.*=cpu_mkl*
+  - libtorch=2.14.*=cpu_mkl*
   - eigen
   - coin-or-clp
   - libboost-headers

@@ -25,9 +25,8 @@ Owner<acebound_graph> load_graph(const std::string& source) {
   // Text with no graph syntax is a file's name, so that a mistyped one is reported as such.
   const bool is_file =
       std::filesystem::exists(source, ignored) ||
-      (source.find_first_of("<>{;[\n") == std::string::npos &&
-       source.find(" -- ") == std::string::npos && source.find(" ~ ") == std::string::npos &&
-       source.find("→") == std::string::npos);
+      (source.find_first_of("<>{;[\n") == std::string::npos && !source.contains(" -- ") &&
+       !source.contains(" ~ ") && !source.contains("→"));
   return own(acebound_graph_free, is_file ? acebound_graph_read : acebound_graph_parse,
              source.c_str());
 }

@@ -96,7 +96,7 @@ Anchors Binning::exact(std::span<const double> weights) const {
     return choose_anchors(cells_, weights, {});
   }
   Groups apart(weights.size());
-  std::iota(apart.of_row.begin(), apart.of_row.end(), 0);
+  std::ranges::iota(apart.of_row, 0);
   apart.count = static_cast<int>(weights.size());
   return choose_anchors(apart, weights, {});
 }

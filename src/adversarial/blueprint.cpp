@@ -204,7 +204,7 @@ Interval Blueprint::slope(int parent, int child) const {
 VariableSet Blueprint::with_role(std::initializer_list<Role> roles) const {
   VariableSet variables;
   for (const Equation& equation : equations) {
-    if (std::ranges::find(roles, equation.role) != roles.end()) {
+    if (std::ranges::contains(roles, equation.role)) {
       variables.push_back(equation.variable);
     }
   }

@@ -28,7 +28,7 @@ class VertexFinder {
       places_.resize(std::max<std::size_t>(places_.size(), anchor_ + 1), input);
     }
     order_.resize(places_.size());
-    std::iota(order_.begin(), order_.end(), 0);
+    std::ranges::iota(order_, 0);
     std::ranges::sort(order_, {}, [&](int point) { return places_[point]; });
     const double span = places_[order_.back()] - places_[order_.front()];
     powers_.resize(std::ssize(places_), curves.degree + 1);

@@ -104,7 +104,7 @@ Searched search_effect(const Model& model, const Query& query, double to, const 
 /// and the value in the middle of each chooses for it.
 std::vector<std::size_t> choose_pilots(const Problem& problem, const Query& query) {
   std::vector<std::size_t> pilots(query.to.size());
-  std::iota(pilots.begin(), pilots.end(), 0);
+  std::ranges::iota(pilots, 0);
   std::vector<std::size_t> order = pilots;
   std::erase_if(order, [&](std::size_t index) {
     return query.kind != QueryKind::mean && query.to[index] == query.from;
@@ -170,7 +170,7 @@ std::vector<Searched> search_effects(const Model& model, const Query& query,
   std::atomic<std::size_t> done = 0;
   for (const bool is_pilot : {true, false}) {
     std::vector<std::size_t> own(searches.size());
-    std::iota(own.begin(), own.end(), 0);
+    std::ranges::iota(own, 0);
     std::erase_if(own, [&](std::size_t index) { return (pilots[index] == index) != is_pilot; });
     control.for_each(own.size(), [&](std::size_t task) {
       const std::size_t index = own[task];

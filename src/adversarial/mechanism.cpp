@@ -172,7 +172,7 @@ class MechanismFitter {
       const double widest =
           networks.empty() ? max_width : std::max(network_size_, 1.0) * max_chosen_width;
       if (trial.width() <= std::min({widest, max_width, size / rows_per_weight}) &&
-          std::ranges::count(networks, trial.width(), &Network::width) == 0) {
+          !std::ranges::contains(networks, trial.width(), &Network::width)) {
         networks.push_back(std::move(trial));
       }
     }

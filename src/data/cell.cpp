@@ -88,7 +88,7 @@ std::optional<Spelling> respell(std::string_view digits, std::string& plain) {
   for (const char mark : {'.', ','}) {
     plain = digits;
     std::ranges::replace(plain, mark, '.');
-    if (digits.find(mark == '.' ? ',' : '.') == std::string_view::npos && parse_number(plain)) {
+    if (!digits.contains(mark == '.' ? ',' : '.') && parse_number(plain)) {
       return spelling_of(digits, mark);
     }
   }
@@ -127,7 +127,7 @@ std::optional<SpelledNumber> read_dressed_number(std::string_view cell) {
 
 template <std::size_t size>
 bool is_listed(std::string_view word, const std::array<std::string_view, size>& words) {
-  return word.size() <= longest_word && std::ranges::find(words, lower_case(word)) != words.end();
+  return word.size() <= longest_word && std::ranges::contains(words, lower_case(word));
 }
 
 }  // namespace

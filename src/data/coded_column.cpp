@@ -82,7 +82,7 @@ CodedColumn::Census CodedColumn::take_census(const Rows& rows) const {
     }
     const std::int32_t code = column_->codes.empty() ? -1 : column_->codes[row];
     if (code >= 0 && seen[code] == Seen::never) {
-      if (column_->labels[code].find('\0') != std::string::npos) {
+      if (column_->labels[code].contains('\0')) {
         fail(row, "the cell holds a NUL character; remove it");
       }
       census.labels.insert(column_->labels[code]);

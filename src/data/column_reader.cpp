@@ -58,7 +58,7 @@ void ColumnReader::add_number(std::string_view cell, const SpelledNumber& number
 }
 
 void ColumnReader::add_label(std::string_view cell) {
-  const bool has_quote = cell.find('"') != std::string_view::npos;
+  const bool has_quote = cell.contains('"');
   const std::int32_t code = has_quote ? coder_.code(unescaped(cell)) : coder_.code(cell);
   if (std::cmp_equal(code, limits::labels)) {
     check_limit(limits::labels + 1, limits::labels,

@@ -67,7 +67,7 @@ bool announces_summary(std::string_view cell, bool is_set_apart) {
   cell = trimmed(cell);
   strip_suffix(cell, ":");
   const std::string word = lower_case(cell);
-  return std::ranges::find(totals, word) != totals.end() ||
+  return std::ranges::contains(totals, word) ||
          (is_set_apart && (word == "mean" || word == "average"));
 }
 
@@ -75,7 +75,7 @@ class Reader {
  public:
   Reader(Window& window, const std::vector<std::string>& names) : window_(window) {
     for (const std::string& name : names) {
-      if (std::ranges::find(names_, name) == names_.end()) {
+      if (!std::ranges::contains(names_, name)) {
         names_.push_back(name);
         columns_.emplace_back(name);
       }
@@ -136,7 +136,7 @@ class Reader {
       return false;
     }
     const std::string_view text = trimmed(record_.cells.front());
-    const bool has_words = text.find(' ') != std::string_view::npos && !read_number(text);
+    const bool has_words = text.contains(' ') && !read_number(text);
     const bool is_marked = text.starts_with('#') || text.starts_with("```");
     return (is_marked && record_.cells.size() == 1) || (has_words && follows_gap_);
   }

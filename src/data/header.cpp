@@ -133,7 +133,7 @@ class Search {
 Header find_header(std::string_view text, const std::vector<std::string>& names) {
   const bool is_too_long = line_length(text) > limits::line_bytes;
   const Candidate best = is_too_long ? Candidate() : Search(text, names).best();
-  if (best.matches < names.size() && text.substr(0, 1024).find('\0') != std::string_view::npos) {
+  if (best.matches < names.size() && text.substr(0, 1024).contains('\0')) {
     throw Error(ErrorKind::data,
                 "the table is not UTF-8 text: it may be UTF-16, a workbook, a Stata or R data file "
                 "or an archive; save it as CSV in UTF-8");

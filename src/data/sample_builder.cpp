@@ -33,7 +33,7 @@ class Builder {
     counts_ = column(request.counts);
     weights_ = column(request.weights);
     cluster_ = column(request.cluster);
-    std::iota(rows_.begin(), rows_.end(), 0);
+    std::ranges::iota(rows_, 0);
   }
 
   BuiltSample build() && {
@@ -97,7 +97,7 @@ class Builder {
                        .weights = pointer(weights_),
                        .cluster = pointer(cluster_),
                        .counts = pointer(counts_)};
-    std::iota(columns.variables.begin(), columns.variables.end(), variables_.data());
+    std::ranges::iota(columns.variables, variables_.data());
     return columns;
   }
 

@@ -22,7 +22,7 @@ constexpr double end_allowance = 1.5;
 std::vector<int> coarse_places(const Axis& axis, int places) {
   std::vector<int> coarse(axis.size());
   if (axis.size() <= places) {
-    std::iota(coarse.begin(), coarse.end(), 0);
+    std::ranges::iota(coarse, 0);
     return coarse;
   }
   int previous = 0;

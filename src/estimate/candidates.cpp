@@ -44,7 +44,7 @@ Eigen::MatrixXf term_columns(const Design& design, const FeatureTable& table,
 
 std::vector<Term> Candidates::ranked_terms() const {
   std::vector<int> order(series_.terms.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::stable_sort(order, std::greater(), [&](int term) {
     return term == 0 ? HUGE_VAL : std::abs(series_.coefficients[term]);
   });
@@ -64,7 +64,7 @@ void Candidates::score_products(const std::vector<Term>& parents, Eigen::Index f
   const Eigen::ArrayXf spreads = (parts.array().square().colwise() / counts_).colwise().sum();
   const Eigen::ArrayXXd rough = sums.rowwise() / (spreads.cast<double>() + 1e-20).transpose();
   std::vector<Eigen::Index> order(rough.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::erase_if(order, [&](Eigen::Index entry) {
     return !(rough(entry) > 0.25) ||
            std::ranges::count(parents[entry / count], table_.factors[first + (entry % count)].input,
@@ -179,8 +179,8 @@ std::vector<Term> Candidates::shortlist(std::vector<Candidate> candidates, doubl
   std::vector<Term> terms;
   for (const Candidate& candidate : candidates) {
     if (terms.size() < shortlist_size && candidate.score > least &&
-        std::ranges::count(terms, candidate.term) == 0 &&
-        std::ranges::count(series_.terms, candidate.term) == 0) {
+        !std::ranges::contains(terms, candidate.term) &&
+        !std::ranges::contains(series_.terms, candidate.term)) {
       terms.push_back(candidate.term);
     }
   }

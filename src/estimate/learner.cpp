@@ -166,7 +166,8 @@ FoldModels Learner::fit(const Eigen::ArrayXd& target, Control& control) const {
   return models;
 }
 
-double Learner::predict_at(const FoldModels& models, int fold, const Position* positions) const {
+double Learner::predict_at(const FoldModels& models, int fold,
+                           std::span<const Position> positions) const {
   const Series& series = models.folds[fold];
   double sum = 0;
   for (std::size_t input = 0; input < series.offsets.size(); ++input) {
@@ -185,7 +186,8 @@ double Learner::predict_at(const FoldModels& models, int fold, const Position* p
   return models.span.low + (unit * models.span.width());
 }
 
-double Learner::predict_row(const FoldModels& models, int row, const Position* positions) const {
+double Learner::predict_row(const FoldModels& models, int row,
+                            std::span<const Position> positions) const {
   if (fold_of_row_[row] < fold_count) {
     return predict_at(models, fold_of_row_[row], positions);
   }
@@ -231,7 +233,7 @@ std::function<double(Eigen::Index)> Learner::predictor(std::shared_ptr<const Fol
                                             : design_.inputs[input].locate(
                                                   values[lenders == nullptr ? row : lenders[row]]));
     }
-    return predict_row(*models, static_cast<int>(row), positions.data());
+    return predict_row(*models, static_cast<int>(row), {positions.data(), positions.size()});
   };
 }
 

@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "data/sample.h"
@@ -82,9 +83,9 @@ class Learner {
  private:
   void assign_folds(const Sample& training, std::uint64_t seed);
   [[nodiscard]] double predict_at(const FoldModels& models, int fold,
-                                  const Position* positions) const;
+                                  std::span<const Position> positions) const;
   [[nodiscard]] double predict_row(const FoldModels& models, int row,
-                                   const Position* positions) const;
+                                   std::span<const Position> positions) const;
 
   const Sample* sample_;
   VariableSet inputs_;

@@ -98,7 +98,7 @@ Support likely_boxes(const Grid& grid, const Values& weights) {
     }
   }
   Support support{.cells = std::vector<int>(box_count), .boxes = {}, .masses = {}};
-  std::iota(support.cells.begin(), support.cells.end(), 0);
+  std::ranges::iota(support.cells, 0);
   std::ranges::stable_sort(support.cells, std::greater(), [&](int box) { return blurred[box]; });
   support.cells.resize(std::min<std::size_t>(most_boxes, (blurred > 0).count()));
   support.masses = blurred(support.cells);

@@ -15,7 +15,7 @@ constexpr double negligible = 1e-12;
 /// For each entry, the lowest entry of its cluster.
 std::vector<int> cluster_labels(const Block& block, const std::vector<int>& events) {
   std::vector<int> labels(block.space().sizes.size());
-  std::iota(labels.begin(), labels.end(), 0);
+  std::ranges::iota(labels, 0);
   const auto tie = [&](int one, int other) {
     const auto [low, high] = std::minmax({labels[one], labels[other]});
     if (low != high && block.member_of(one) == block.member_of(other)) {

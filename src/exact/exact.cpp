@@ -27,7 +27,7 @@ constexpr double fitting_share = 0.4;
 constexpr double testing_share = 0.15;
 
 void add_note(std::string note, std::vector<std::string>& notes) {
-  if (std::ranges::find(notes, note) == notes.end()) {
+  if (!std::ranges::contains(notes, note)) {
     notes.push_back(std::move(note));
   }
 }

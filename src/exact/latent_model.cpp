@@ -32,13 +32,13 @@ LatentModel::LatentModel(const Task& task, const std::vector<Term>& objective, i
     add_factor({cause}, states);
     Table& table = add_table(1, states);
     table.rows.resize(rows + 1);
-    std::iota(table.rows.begin(), table.rows.end(), 0);
+    std::ranges::iota(table.rows, 0);
   }
   std::map<int, std::size_t> factor_of_member;
   for (const Cluster& cluster : task.clusters) {
     if (factor_of_member.try_emplace(cluster.member, factors_.size()).second) {
       VariableSet own(task.causes.size());
-      std::iota(own.begin(), own.end(), 0);
+      std::ranges::iota(own, 0);
       std::erase_if(own, [&](int cause) { return !contains(task.causes[cause], cluster.member); });
       add_factor(own, states);
     }

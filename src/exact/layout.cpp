@@ -157,9 +157,7 @@ VariableSet sorted(std::vector<int> variables) {
   return variables;
 }
 
-bool Layout::in_block(int variable) const {
-  return std::ranges::find(block, variable) != block.end();
-}
+bool Layout::in_block(int variable) const { return std::ranges::contains(block, variable); }
 
 VariableSet Layout::needed_for(const VariableSet& wanted, int treatment) const {
   VariableSet needed = wanted;

@@ -74,7 +74,7 @@ Pricer::Pricer(const ResponseSpace& space) : sizes_(space.sizes), bucket_of_entr
 
 void Pricer::plan_buckets(std::vector<VariableSet> neighbours) {
   VariableSet left(sizes_.size());
-  std::iota(left.begin(), left.end(), 0);
+  std::ranges::iota(left, 0);
   const auto cost = [&](int entry) { return table_size(neighbours[entry], sizes_); };
   while (!left.empty()) {
     const int entry = *std::ranges::min_element(left, {}, cost);
@@ -191,7 +191,7 @@ std::vector<PricedType> Pricer::cheapest(const std::vector<double>& weights, std
 
   const std::vector<double>& root = buckets_.back().table;
   std::vector<int> cells(root.size());
-  std::iota(cells.begin(), cells.end(), 0);
+  std::ranges::iota(cells, 0);
   const auto kept = std::span(cells).first(std::min(count, cells.size()));
   // Ties are scattered, because neighbouring cells are nearly the same type.
   std::ranges::partial_sort(cells, cells.begin() + std::ssize(kept), {}, [&](int cell) {

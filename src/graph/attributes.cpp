@@ -9,7 +9,7 @@ namespace acebound {
 namespace {
 
 bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::find(words, word) != words.end();
+  return std::ranges::contains(words, word);
 }
 
 /// One `key` or `key=value`, in lower case.

@@ -75,7 +75,7 @@ std::vector<VariableSet> maximal_causes(std::vector<VariableSet> causes) {
 
 VariableSet Diagram::variables() const {
   VariableSet all(names.size());
-  std::iota(all.begin(), all.end(), 0);
+  std::ranges::iota(all, 0);
   return all;
 }
 

@@ -39,7 +39,7 @@ std::vector<int> members_of(const NodeSet& set, std::size_t nodes) {
 [[noreturn]] void fail_on_cycle(const Nodes& nodes, const NodeSet& stuck) {
   std::vector<int> walk;
   int node = members_of(stuck, nodes.size()).front();
-  while (std::ranges::find(walk, node) == walk.end()) {
+  while (!std::ranges::contains(walk, node)) {
     walk.push_back(node);
     node = *std::ranges::find_if(nodes[node].parents, [&](int parent) { return stuck[parent]; });
   }
@@ -47,7 +47,7 @@ std::vector<int> members_of(const NodeSet& set, std::size_t nodes) {
   do {
     cycle += " -> " + typed_name(nodes[walk.back()].name);
     walk.pop_back();
-  } while (std::ranges::find(walk, node) != walk.end());
+  } while (std::ranges::contains(walk, node));
   throw Error(ErrorKind::graph, "the graph has the cycle " + cycle +
                                     "; remove an edge, or write <-> for a hidden common cause");
 }

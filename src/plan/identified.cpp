@@ -119,7 +119,7 @@ std::vector<Candidate> candidates(const Problem& problem, const Query& query, Co
     std::vector<VariableSet> choices = {are_discrete(sample, sets->efficient) ? sets->minimal
                                                                               : sets->efficient};
     for (const VariableSet& other : {sets->minimal, sets->largest}) {
-      if (std::ranges::count(choices, other) == 0) {
+      if (!std::ranges::contains(choices, other)) {
         choices.push_back(other);
       }
     }

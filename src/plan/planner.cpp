@@ -105,7 +105,7 @@ Answer limited(Answer found, const Answer& outer, const Problem& problem, const 
     found.notes.emplace_back("A closed form that is proved valid limits the search's bounds.");
   }
   for (const std::string& note : outer.notes) {
-    if (std::ranges::count(found.notes, note) == 0) {
+    if (!std::ranges::contains(found.notes, note)) {
       found.notes.push_back(note);
     }
   }

@@ -50,7 +50,7 @@ SampleRequest sample_request(const Problem& problem, const ProblemOptions& optio
     std::ignore = find_variable(problem.diagram, name, ErrorKind::argument, "a declared type");
   }
   const std::vector<std::string>& names = problem.diagram.names;
-  if (std::ranges::find(names, options.counts) != names.end()) {
+  if (std::ranges::contains(names, options.counts)) {
     throw Error(ErrorKind::argument, "the counts column " + in_quotes(options.counts) +
                                          " cannot also be a variable of the graph");
   }
@@ -199,7 +199,7 @@ Problem assuming(Problem problem, const std::vector<Statement>& statements) {
 std::vector<std::string> columns_used(const Graph& graph, const ProblemOptions& options) {
   std::vector<std::string> names = graph.observed_names();
   for (const std::string& extra : {options.counts, options.weights, options.cluster}) {
-    if (!extra.empty() && std::ranges::find(names, extra) == names.end()) {
+    if (!extra.empty() && !std::ranges::contains(names, extra)) {
       names.push_back(extra);
     }
   }

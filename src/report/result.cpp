@@ -234,7 +234,7 @@ Frame variables_frame(const Problem& problem) {
 
 Frame lines_frame(std::vector<std::string> lines, const std::vector<std::string>& more) {
   for (const std::string& line : more) {
-    if (std::ranges::find(lines, line) == lines.end()) {
+    if (!std::ranges::contains(lines, line)) {
       lines.push_back(line);
     }
   }

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
+#include <utility>
 #include <variant>
 
 #include "problem/build.h"
@@ -14,7 +15,7 @@ namespace {
 
 template <typename Enum, typename... Names>
 std::string pick(Enum value, Names... names) {
-  return std::array<const char*, sizeof...(names)>{names...}.at(static_cast<std::size_t>(value));
+  return std::array<const char*, sizeof...(names)>{names...}.at(std::to_underlying(value));
 }
 
 std::string treatment_text(const Problem& problem, double coded) {

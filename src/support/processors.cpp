@@ -82,12 +82,12 @@ std::optional<int> processor_quota(std::string_view groups, const std::string& m
   std::string path;
   while (std::getline(lines, number, ':') && std::getline(lines, controllers, ':') &&
          std::getline(lines, path)) {
-    if (!controllers.empty() && (',' + controllers + ',').find(",cpu,") == std::string::npos) {
+    if (!controllers.empty() && !(',' + controllers + ',').contains(",cpu,")) {
       continue;
     }
     const std::string root = controllers.empty() ? mount : mount + "/cpu";
     // A group is bound by its ancestors' quotas too, and a container sees its own as the root.
-    for (path += '/'; path.find('/') != std::string::npos;) {
+    for (path += '/'; path.contains('/');) {
       path.resize(path.rfind('/'));
       if (const auto quota = own_quota(root + path)) {
         least = std::min(*quota, least.value_or(most_threads));

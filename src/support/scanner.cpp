@@ -41,7 +41,7 @@ Scanner::Scanner(std::string_view text, ErrorKind kind, std::string_view subject
   check_limit(text.size(), limits::text_bytes, "bytes in the " + std::string(subject));
   strip_prefix(text_, byte_order_mark);
   rest_ = text_;
-  if (text.find('\0') != std::string_view::npos) {
+  if (text.contains('\0')) {
     fail("this is not UTF-8 text; save it as UTF-8");
   }
   skip(0);

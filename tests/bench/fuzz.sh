@@ -8,7 +8,7 @@ seconds=${1:-600}
 targets=("${@:2}")
 [ ${#targets[@]} -gt 0 ] || targets=(graph assumption csv)
 clang=$(command -v clang-22 || command -v clang)
-flags=(--driver-mode=g++ -std=c++20 -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS -Isrc -Itests
+flags=(--driver-mode=g++ -std=c++23 -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS -Isrc -Itests
   "-fsanitize=address,undefined" -fno-sanitize-recover=all)
 if [ -n "${CONDA_PREFIX:-}" ]; then
   flags+=(-isystem "$CONDA_PREFIX/include" "-Wl,-rpath,$CONDA_PREFIX/lib" -Qunused-arguments)

@@ -1,6 +1,6 @@
 pkg_check_modules(Cmocka REQUIRED IMPORTED_TARGET cmocka)
 find_package(Threads REQUIRED)
-set(CMAKE_C_STANDARD 99)
+set(CMAKE_C_STANDARD 23)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_CXX_VISIBILITY_PRESET default)
 add_compile_options(${ACEBOUND_WARNINGS})

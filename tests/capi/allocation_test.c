@@ -7,12 +7,12 @@ size_t fail_allocation(size_t number);
 /* How many allocations to fail in each scenario; ACEBOUND_FAILURES raises it for a long study. */
 static size_t trials(void) {
   const char* wanted = getenv("ACEBOUND_FAILURES");  // NOLINT(concurrency-mt-unsafe)
-  return wanted != NULL ? strtoul(wanted, NULL, 10) : 40;
+  return wanted != nullptr ? strtoul(wanted, nullptr, 10) : 40;
 }
 
 static acebound_status analyse(analysis* work, const scenario* problem, int32_t threads) {
   const acebound_status status = prepare(work, problem, threads);
-  return status != ACEBOUND_OK ? status : solve(work, NULL, NULL);
+  return status != ACEBOUND_OK ? status : solve(work, nullptr, nullptr);
 }
 
 /* Fails allocations spread evenly over an analysis. Each must give the memory status, or else the
@@ -33,8 +33,8 @@ static void fail_throughout(const scenario* problem, int32_t threads, size_t cou
       assert_fails(status, MEMORY, "memory");
       ++refusals;
     }
-    if (work.fit != NULL) {
-      assert_ok(work.result != NULL ? ACEBOUND_OK : solve(&work, NULL, NULL));
+    if (work.fit != nullptr) {
+      assert_ok(work.result != nullptr ? ACEBOUND_OK : solve(&work, nullptr, nullptr));
       assert_string_equal(json_of(work.result), usual);
     }
     release(&work);
@@ -62,7 +62,7 @@ TEST(every_allocation_on_the_way_to_a_fit_may_fail) {
     fail_allocation(number);
     status = prepare(&work, &scenarios[CONTINUOUS_SEARCH], 1);
     if (status == ACEBOUND_OK) {
-      status = acebound_fit_new(&work.fit, work.graph, work.table, work.options, NULL, NULL);
+      status = acebound_fit_new(&work.fit, work.graph, work.table, work.options, nullptr, nullptr);
     }
     release(&work);
     const size_t made = fail_allocation(0);
@@ -76,5 +76,5 @@ int main(void) {
       cmocka_unit_test(a_failed_allocation_on_any_route_is_a_status),
       cmocka_unit_test(a_failed_allocation_on_a_worker_thread_is_a_status),
   };
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

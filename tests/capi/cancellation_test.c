@@ -46,7 +46,7 @@ TEST(cancelling_at_any_checkpoint_leaves_the_fit_usable) {
       assert_fails(solve(&work, count_down, &count), CANCELLED, "cancelled");
       assert_int_equal(count.calls, stop);
       assert_null(work.result);
-      assert_ok(solve(&work, NULL, NULL));
+      assert_ok(solve(&work, nullptr, nullptr));
       assert_string_equal(json_of(work.result), json_of(whole.result));
       release(&work);
     }
@@ -56,10 +56,10 @@ TEST(cancelling_at_any_checkpoint_leaves_the_fit_usable) {
 
 TEST(a_witness_can_be_cancelled) {
   analysis work = prepare_untimed(&scenarios[DISCRETE_SEARCH]);
-  assert_ok(acebound_fit_new(&work.fit, work.graph, work.table, work.options, NULL, NULL));
-  acebound_frame* units = NULL;
+  assert_ok(acebound_fit_new(&work.fit, work.graph, work.table, work.options, nullptr, nullptr));
+  acebound_frame* units = nullptr;
   countdown count = {.stop_at = 3};
-  assert_fails(acebound_fit_draw_witness(&units, work.fit, NULL, ACEBOUND_SIDE_LOWER, 100,
+  assert_fails(acebound_fit_draw_witness(&units, work.fit, nullptr, ACEBOUND_SIDE_LOWER, 100,
                                          count_down, &count),
                CANCELLED, "cancelled");
   assert_null(units);
@@ -71,5 +71,5 @@ int main(void) {
       cmocka_unit_test(cancelling_at_any_checkpoint_leaves_the_fit_usable),
       cmocka_unit_test(a_witness_can_be_cancelled),
   };
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

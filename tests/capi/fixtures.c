@@ -11,14 +11,14 @@
   } while (0)
 
 const scenario scenarios[SCENARIOS] = {
-    [EXACT] = {"Z -> X -> Y; X <-> Y; X [exposure]; Y [outcome]", NULL, ACEBOUND_METHOD_AUTO,
+    [EXACT] = {"Z -> X -> Y; X <-> Y; X [exposure]; Y [outcome]", nullptr, ACEBOUND_METHOD_AUTO,
                "exact"},
-    [IDENTIFIED] = {"Z -> X -> score; U -> {X score}; X [exposure]; score [outcome]", NULL,
+    [IDENTIFIED] = {"Z -> X -> score; U -> {X score}; X [exposure]; score [outcome]", nullptr,
                     ACEBOUND_METHOD_AUTO, "identified"},
     [CLOSED_FORM] =
         {"Z -> dose -> response; dose <-> response; dose [exposure]; response [outcome]", "linear",
          ACEBOUND_METHOD_AUTO, "closed_form"},
-    [DISCRETE_SEARCH] = {"Z -> X -> Y; X <-> Y; X [exposure]; Y [outcome]", NULL,
+    [DISCRETE_SEARCH] = {"Z -> X -> Y; X <-> Y; X [exposure]; Y [outcome]", nullptr,
                          ACEBOUND_METHOD_ADVERSARIAL, "adversarial"},
     [CONTINUOUS_SEARCH] = {"X -> score; X <-> score; X [exposure]; score [outcome]",
                            "range(score, 0, 2.5)", ACEBOUND_METHOD_ADVERSARIAL, "adversarial"},
@@ -40,8 +40,8 @@ void expect_near(double value, double wanted, double tolerance, const char* file
 }
 
 void expect_part(const char* text, const char* part, const char* file, int line) {
-  if (text == NULL || strstr(text, part) == NULL) {
-    fail_msg("%s:%d: \"%s\" is not in: %s", file, line, part, text == NULL ? "NULL" : text);
+  if (text == nullptr || strstr(text, part) == nullptr) {
+    fail_msg("%s:%d: \"%s\" is not in: %s", file, line, part, text == nullptr ? "NULL" : text);
   }
 }
 
@@ -80,7 +80,7 @@ acebound_status prepare(analysis* work, const scenario* problem, int32_t threads
   TRY(acebound_options_new(&work->options));
   TRY(acebound_options_set_method(work->options, problem->method));
   TRY(acebound_options_set_threads(work->options, threads));
-  if (problem->assumption != NULL) {
+  if (problem->assumption != nullptr) {
     TRY(acebound_options_add_assumption(work->options, problem->assumption));
   }
   TRY(acebound_query_new(&work->query));
@@ -90,8 +90,8 @@ acebound_status prepare(analysis* work, const scenario* problem, int32_t threads
 
 acebound_status solve(analysis* work, acebound_progress progress, void* payload) {
   acebound_result_free(work->result);
-  work->result = NULL;
-  if (work->fit == NULL) {
+  work->result = nullptr;
+  if (work->fit == nullptr) {
     TRY(acebound_fit_new(&work->fit, work->graph, work->table, work->options, progress, payload));
   }
   return acebound_result_new(&work->result, work->fit, work->query, progress, payload);
@@ -127,22 +127,22 @@ analysis prepare_counts(const char* graph) {
 
 char* json_for(const scenario* problem, int32_t threads) {
   analysis work;
-  const char* json = NULL;
-  const int failed = prepare(&work, problem, threads) || solve(&work, NULL, NULL) ||
+  const char* json = nullptr;
+  const int failed = prepare(&work, problem, threads) || solve(&work, nullptr, nullptr) ||
                      acebound_result_get_json(&json, work.result);
-  char* copy = failed ? NULL : strdup(json);
+  char* copy = failed ? nullptr : strdup(json);
   release(&work);
   return copy;
 }
 
 const char* json_of(const acebound_result* result) {
-  const char* json = NULL;
+  const char* json = nullptr;
   assert_ok(acebound_result_get_json(&json, result));
   return json;
 }
 
 const acebound_frame* frame_of(const acebound_result* result, const char* name) {
-  const acebound_frame* frame = NULL;
+  const acebound_frame* frame = nullptr;
   assert_ok(acebound_result_get_frame(&frame, result, name));
   return frame;
 }
@@ -156,7 +156,7 @@ size_t rows_of(const acebound_frame* frame) {
 
 const double* numbers_of(const acebound_frame* frame, const char* column) {
   size_t index = 0;
-  const double* numbers = NULL;
+  const double* numbers = nullptr;
   assert_ok(acebound_frame_find_column(&index, frame, column));
   assert_ok(acebound_frame_get_numbers(&numbers, frame, index));
   return numbers;
@@ -164,7 +164,7 @@ const double* numbers_of(const acebound_frame* frame, const char* column) {
 
 const char* text_of(const acebound_frame* frame, const char* column, size_t row) {
   size_t index = 0;
-  const char* text = NULL;
+  const char* text = nullptr;
   assert_ok(acebound_frame_find_column(&index, frame, column));
   assert_ok(acebound_frame_get_text(&text, frame, index, row));
   return text;

@@ -58,7 +58,7 @@ void release(analysis* work);
 /* Prepares a graph on the counts `n` of (x, y) = 00, 01, 10 and 11, which are 40, 10, 20 and 30. */
 analysis prepare_counts(const char* graph);
 
-/* The JSON of a whole analysis, for the caller to free; NULL on failure. Asserts nothing. */
+/* The JSON of a whole analysis, for the caller to free; nullptr on failure. Asserts nothing. */
 char* json_for(const scenario* problem, int32_t threads);
 
 const char* json_of(const acebound_result* result);

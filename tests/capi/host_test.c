@@ -14,7 +14,7 @@ static char* usual[SCENARIOS];
 static int find_usual_results(void** state __attribute__((unused))) {
   for (size_t index = 0; index < SCENARIOS; ++index) {
     usual[index] = json_for(&scenarios[index], 2);
-    if (usual[index] == NULL) {
+    if (usual[index] == nullptr) {
       fail_msg("%s: %s", scenarios[index].route, acebound_last_error());
     }
   }
@@ -25,7 +25,7 @@ static int results_are_usual(int32_t threads) {
   int same = 1;
   for (size_t index = 0; index < SCENARIOS; ++index) {
     char* json = json_for(&scenarios[index], threads);
-    same &= json != NULL && strcmp(json, usual[index]) == 0;
+    same &= json != nullptr && strcmp(json, usual[index]) == 0;
     free(json);
   }
   return same;
@@ -35,13 +35,13 @@ TEST(a_forked_child_gets_its_parents_results_and_prints_nothing) {
   for (int32_t threads = 0; threads <= 2; threads += 2) {
     FILE* output = tmpfile();
     assert_non_null(output);
-    assert_int_equal(fflush(NULL), 0);
+    assert_int_equal(fflush(nullptr), 0);
     const pid_t child = fork();
     if (child == 0) {
       alarm(600);
       dup2(fileno(output), STDOUT_FILENO);
       dup2(fileno(output), STDERR_FILENO);
-      _exit(results_are_usual(threads) && fflush(NULL) == 0 ? 0 : 1);
+      _exit(results_are_usual(threads) && fflush(nullptr) == 0 ? 0 : 1);
     }
     int status = -1;
     assert_int_equal(waitpid(child, &status, 0), child);
@@ -52,8 +52,8 @@ TEST(a_forked_child_gets_its_parents_results_and_prints_nothing) {
 }
 
 static int count_entries(const char* folder) {
-  struct dirent** entries = NULL;
-  const int count = scandir(folder, &entries, NULL, NULL);
+  struct dirent** entries = nullptr;
+  const int count = scandir(folder, &entries, nullptr, nullptr);
   for (int index = 0; index < count; ++index) {
     free(entries[index]);
   }
@@ -67,7 +67,7 @@ static void on_signal(int number __attribute__((unused))) {}
 TEST(the_hosts_signals_random_numbers_files_and_threads_are_left_alone) {
   const int files = count_entries("/proc/self/fd");
   struct sigaction action = {.sa_handler = on_signal};
-  assert_int_equal(sigaction(SIGINT, &action, NULL), 0);
+  assert_int_equal(sigaction(SIGINT, &action, nullptr), 0);
   srand(5);
   srand48(5);
   const long first[] = {rand(), lrand48()};
@@ -75,7 +75,7 @@ TEST(the_hosts_signals_random_numbers_files_and_threads_are_left_alone) {
   srand48(5);
   assert_true(results_are_usual(4));
   assert_true(rand() == first[0] && lrand48() == first[1]);
-  assert_int_equal(sigaction(SIGINT, NULL, &action), 0);
+  assert_int_equal(sigaction(SIGINT, nullptr, &action), 0);
   assert_true(action.sa_handler == on_signal);
   assert_int_equal(fegetround(), FE_TONEAREST);
   assert_int_equal(count_entries("/proc/self/fd"), files);
@@ -102,8 +102,8 @@ TEST(a_decimal_comma_locale_changes_nothing) {
   assert_int_equal(unlink(path), 0);
   assert_ok(acebound_query_set_from_label(work.query, "0.0"));
   assert_ok(acebound_query_add_to_label(work.query, "0.5"));
-  assert_ok(solve(&work, NULL, NULL));
-  const char* report = NULL;
+  assert_ok(solve(&work, nullptr, nullptr));
+  const char* report = nullptr;
   assert_ok(acebound_result_get_report(&report, work.result));
   assert_contains(report, "is 0.5");
   assert_contains(json_of(work.result), "{\"to\": 0.5, \"lower\": 0.");
@@ -119,5 +119,5 @@ int main(void) {
       cmocka_unit_test(the_hosts_signals_random_numbers_files_and_threads_are_left_alone),
       cmocka_unit_test(a_decimal_comma_locale_changes_nothing),
   };
-  return cmocka_run_group_tests(tests, find_usual_results, NULL);
+  return cmocka_run_group_tests(tests, find_usual_results, nullptr);
 }

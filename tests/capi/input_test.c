@@ -32,7 +32,7 @@ static void unescape(char* text) {
   for (const char* from = text; (*text = *from++) != '\0'; ++text) {
     if (*text == '\\' && *from == 'x') {
       const char digits[] = {from[1], from[2], '\0'};
-      *text = (char)strtol(digits, NULL, 16);
+      *text = (char)strtol(digits, nullptr, 16);
       from += 3;
     } else if (*text == '\\') {
       *text = strchr("n\nr\rt\t", *from++)[1];
@@ -45,7 +45,7 @@ static void write_table(const entry* block, char* path) {
   assert_non_null(file);
   fputs(value_of(block, "table", "x,y,n\n0,0,40\n0,1,10\n1,0,20\n1,1,30\n"), file);
   for (const entry* line = block + 1; continues(line); ++line) {
-    char* row = NULL;
+    char* row = nullptr;
     for (long copies = is(line, "rows") ? strtol(line->value, &row, 10) : 0; copies > 0; --copies) {
       fprintf(file, "%s\n", row + 1);
     }
@@ -63,9 +63,9 @@ static void set_option(const analysis* work, const entry* line) {
   } else if (is(line, "outcome-level")) {
     assert_ok(acebound_options_set_outcome_level(work->options, line->value));
   } else if (is(line, "from")) {
-    assert_ok(acebound_query_set_from(work->query, strtod(line->value, NULL)));
+    assert_ok(acebound_query_set_from(work->query, strtod(line->value, nullptr)));
   } else if (is(line, "to")) {
-    assert_ok(acebound_query_add_to(work->query, strtod(line->value, NULL)));
+    assert_ok(acebound_query_add_to(work->query, strtod(line->value, nullptr)));
   } else if (is(line, "where")) {
     assert_ok(acebound_query_set_where(work->query, line->value));
   }
@@ -74,11 +74,11 @@ static void set_option(const analysis* work, const entry* line) {
 static acebound_status run(analysis* work, const entry* block) {
   assert_ok(acebound_options_new(&work->options));
   assert_ok(acebound_query_new(&work->query));
-  if (!value_of(block, "roles", NULL)) {
+  if (!value_of(block, "roles", nullptr)) {
     assert_ok(acebound_options_set_treatment(work->options, "x"));
     assert_ok(acebound_options_set_outcome(work->options, "y"));
   }
-  if (!value_of(block, "table", NULL)) {
+  if (!value_of(block, "table", nullptr)) {
     assert_ok(acebound_options_set_counts(work->options, "n"));
   }
   for (const entry* line = block + 1; continues(line); ++line) {
@@ -92,13 +92,13 @@ static acebound_status run(analysis* work, const entry* block) {
     status = acebound_table_read_csv(&work->table, path, work->graph, work->options);
   }
   unlink(path);
-  return status == ACEBOUND_OK ? solve(work, NULL, NULL) : status;
+  return status == ACEBOUND_OK ? solve(work, nullptr, nullptr) : status;
 }
 
 static void check_bounds(const acebound_result* result, const char* expected) {
-  char* rest = NULL;
+  char* rest = nullptr;
   const double low = strtod(expected, &rest);
-  const double high = strtod(rest, NULL);
+  const double high = strtod(rest, nullptr);
   double lower = NAN;
   double upper = NAN;
   assert_ok(acebound_result_get_bounds(&lower, &upper, result, 0));
@@ -110,19 +110,19 @@ static void check_result(const acebound_result* result, const entry* block) {
   static double last_interval[2];
   acebound_verdict verdict = -1;
   assert_ok(acebound_result_get_verdict(&verdict, result));
-  if (value_of(block, "falsified", NULL)) {
+  if (value_of(block, "falsified", nullptr)) {
     assert_int_equal(verdict, ACEBOUND_VERDICT_FALSIFIED);
     return;
   }
   assert_int_equal(verdict, ACEBOUND_VERDICT_OK);
   double interval[2];
   assert_ok(acebound_result_get_interval(&interval[0], &interval[1], result, 0));
-  if (value_of(block, "wide", NULL)) {
+  if (value_of(block, "wide", nullptr)) {
     assert_true(isfinite(interval[1] - interval[0]) && interval[1] - interval[0] > 1);
   } else {
     check_bounds(result, value_of(block, "bounds", ""));
   }
-  if (value_of(block, "same-interval", NULL)) {
+  if (value_of(block, "same-interval", nullptr)) {
     assert_memory_equal(interval, last_interval, sizeof interval);
   }
   memcpy(last_interval, interval, sizeof interval);
@@ -132,7 +132,7 @@ static void run_case(void** state) {
   const entry* block = *state;
   analysis work = {0};
   const acebound_status status = run(&work, block);
-  const char* failure = value_of(block, "fails", NULL);
+  const char* failure = value_of(block, "fails", nullptr);
   if (failure) {
     assert_non_null(strcasestr(acebound_status_name(status), failure));
   } else {
@@ -168,7 +168,7 @@ TEST(a_binary_column_gives_one_result_as_numbers_text_or_a_factor) {
       assert_ok(
           acebound_table_add_factor(work.table, "y", codes, 4, labels, 2, ACEBOUND_TYPE_AUTO));
     }
-    assert_ok(solve(&work, NULL, NULL));
+    assert_ok(solve(&work, nullptr, nullptr));
     check_bounds(work.result, "-0.3 0.7");
     release(&work);
   }
@@ -195,5 +195,5 @@ int main(void) {
   }
   const bool read_all = feof(file) != 0;
   fclose(file);
-  return !read_all || _cmocka_run_group_tests("input", tests, count, NULL, NULL) != 0;
+  return !read_all || _cmocka_run_group_tests("input", tests, count, nullptr, nullptr) != 0;
 }

@@ -9,7 +9,7 @@ static void free_one(analysis* work, size_t which) {
 #define MOVE(index, member)    \
   if (which == (index)) {      \
     one.member = work->member; \
-    work->member = NULL;       \
+    work->member = nullptr;    \
   }
   MOVE(0, graph)
   MOVE(1, table)
@@ -23,15 +23,15 @@ static void free_one(analysis* work, size_t which) {
 TEST(handles_may_be_freed_in_every_order) {
   for (size_t order = 0; order < 720; ++order) {
     analysis work = prepare_counts("x -> y");
-    assert_ok(solve(&work, NULL, NULL));
+    assert_ok(solve(&work, nullptr, nullptr));
     size_t left[] = {0, 1, 2, 3, 4, 5};
     for (size_t count = 6, digits = order; count > 0; digits /= count--) {
       free_one(&work, left[digits % count]);
       left[digits % count] = left[count - 1];
-      if (work.fit != NULL && work.result != NULL) {
-        assert_ok(solve(&work, NULL, NULL));
+      if (work.fit != nullptr && work.result != nullptr) {
+        assert_ok(solve(&work, nullptr, nullptr));
       }
-      if (work.result != NULL) {
+      if (work.result != nullptr) {
         assert_near(numbers_of(frame_of(work.result, "effects"), "lower")[0], 0.4, 1e-9);
       }
     }
@@ -40,11 +40,11 @@ TEST(handles_may_be_freed_in_every_order) {
 
 TEST(a_fit_ignores_later_changes_to_its_inputs) {
   analysis work = prepare_counts("x -> y");
-  assert_ok(solve(&work, NULL, NULL));
+  assert_ok(solve(&work, nullptr, nullptr));
   char* before = strdup(json_of(work.result));
   assert_ok(acebound_graph_add_bidirected(work.graph, "x", "y"));
   assert_ok(acebound_options_set_counts(work.options, ""));
-  assert_ok(solve(&work, NULL, NULL));
+  assert_ok(solve(&work, nullptr, nullptr));
   assert_string_equal(json_of(work.result), before);
   free(before);
   release(&work);
@@ -55,32 +55,32 @@ TEST(a_fit_made_too_early_says_what_is_missing) {
   assert_ok(acebound_graph_new(&work.graph));
   assert_ok(acebound_table_new(&work.table));
   assert_ok(acebound_options_new(&work.options));
-  assert_int_not_equal(solve(&work, NULL, NULL), ACEBOUND_OK);
+  assert_int_not_equal(solve(&work, nullptr, nullptr), ACEBOUND_OK);
   assert_ok(acebound_graph_add_edge(work.graph, "x", "y"));
-  assert_int_not_equal(solve(&work, NULL, NULL), ACEBOUND_OK);
+  assert_int_not_equal(solve(&work, nullptr, nullptr), ACEBOUND_OK);
   assert_contains(acebound_last_error(), "treatment");
   assert_ok(acebound_options_set_treatment(work.options, "x"));
   assert_ok(acebound_options_set_outcome(work.options, "y"));
-  assert_fails(solve(&work, NULL, NULL), DATA, "no ");
-  assert_ok(acebound_table_add_numbers(work.table, "x", NULL, 0, ACEBOUND_TYPE_AUTO));
-  assert_ok(acebound_table_add_text(work.table, "y", NULL, 0));
-  assert_fails(solve(&work, NULL, NULL), DATA, "no rows");
+  assert_fails(solve(&work, nullptr, nullptr), DATA, "no ");
+  assert_ok(acebound_table_add_numbers(work.table, "x", nullptr, 0, ACEBOUND_TYPE_AUTO));
+  assert_ok(acebound_table_add_text(work.table, "y", nullptr, 0));
+  assert_fails(solve(&work, nullptr, nullptr), DATA, "no rows");
   release(&work);
 }
 
 TEST(a_cycle_an_unknown_name_and_a_missing_value_are_named) {
   analysis work = prepare_counts(bow);
   assert_ok(acebound_options_set_outcome(work.options, "income"));
-  assert_fails(solve(&work, NULL, NULL), GRAPH, "income");
+  assert_fails(solve(&work, nullptr, nullptr), GRAPH, "income");
   assert_ok(acebound_options_set_outcome(work.options, "y"));
   assert_ok(acebound_graph_add_edge(work.graph, "age", "x"));
-  assert_fails(solve(&work, NULL, NULL), DATA, "age");
+  assert_fails(solve(&work, nullptr, nullptr), DATA, "age");
   const double ages[] = {30, NAN, 50, 60};
   assert_ok(acebound_table_add_numbers(work.table, "age", ages, 4, ACEBOUND_TYPE_AUTO));
-  assert_fails(solve(&work, NULL, NULL), DATA, "missing");
+  assert_fails(solve(&work, nullptr, nullptr), DATA, "missing");
   assert_contains(acebound_last_error(), "age");
   assert_ok(acebound_graph_add_edge(work.graph, "y", "age"));
-  assert_fails(solve(&work, NULL, NULL), GRAPH, "cycle");
+  assert_fails(solve(&work, nullptr, nullptr), GRAPH, "cycle");
   release(&work);
 }
 
@@ -90,20 +90,20 @@ TEST(outputs_are_null_after_a_failure) {
   acebound_table* table = work.table;
   const char* text = "stale";
   assert_fails(acebound_graph_parse(&graph, "a -> b -> a"), GRAPH, "cycle");
-  assert_fails(acebound_table_read_csv(&table, "no/such.csv", work.graph, NULL), FILE, "");
-  assert_fails(acebound_result_get_json(&text, NULL), ARGUMENT, "result");
-  assert_true(graph == NULL && table == NULL && text == NULL);
+  assert_fails(acebound_table_read_csv(&table, "no/such.csv", work.graph, nullptr), FILE, "");
+  assert_fails(acebound_result_get_json(&text, nullptr), ARGUMENT, "result");
+  assert_true(graph == nullptr && table == nullptr && text == nullptr);
   release(&work);
 }
 
 TEST(frees_and_successes_leave_the_message_alone) {
   analysis work = prepare_counts(bow);
   assert_fails(acebound_query_set_level(work.query, 2), ARGUMENT, "confidence level");
-  assert_ok(solve(&work, NULL, NULL));
+  assert_ok(solve(&work, nullptr, nullptr));
   release(&work);
   release(&work);
-  acebound_frame_free(NULL);
-  acebound_text_free(NULL);
+  acebound_frame_free(nullptr);
+  acebound_text_free(nullptr);
   assert_contains(acebound_last_error(), "confidence level");
 }
 
@@ -127,5 +127,5 @@ int main(void) {
       cmocka_unit_test(frees_and_successes_leave_the_message_alone),
       cmocka_unit_test(versions_and_status_names_match_the_header),
   };
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

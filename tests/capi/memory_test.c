@@ -9,8 +9,8 @@
 static double memory_in_use(int field) {
   char line[128] = "";
   FILE* file = fopen("/proc/self/statm", "r");
-  assert_true(file != NULL && fgets(line, sizeof line, file) != NULL && fclose(file) == 0);
-  return strtod(field == 0 ? line : strchr(line, ' '), NULL) * (double)sysconf(_SC_PAGESIZE);
+  assert_true(file != nullptr && fgets(line, sizeof line, file) != nullptr && fclose(file) == 0);
+  return strtod(field == 0 ? line : strchr(line, ' '), nullptr) * (double)sysconf(_SC_PAGESIZE);
 }
 
 /* One fit in twenty is a search, which takes far longer than the other routes. */
@@ -35,18 +35,18 @@ TEST(memory_is_flat_over_a_thousand_fits) {
 TEST(running_out_of_address_space_is_a_status) {
   analysis work;
   assert_ok(prepare(&work, &scenarios[DISCRETE_SEARCH], 1));
-  assert_ok(solve(&work, NULL, NULL));
+  assert_ok(solve(&work, nullptr, nullptr));
   struct rlimit usual;
   assert_int_equal(getrlimit(RLIMIT_AS, &usual), 0);
   const struct rlimit tight = {.rlim_cur = (rlim_t)(memory_in_use(0) + 50e6),
                                .rlim_max = usual.rlim_max};
   assert_int_equal(setrlimit(RLIMIT_AS, &tight), 0);
-  acebound_frame* units = NULL;
-  const acebound_status status =
-      acebound_fit_draw_witness(&units, work.fit, NULL, ACEBOUND_SIDE_LOWER, 10000000, NULL, NULL);
+  acebound_frame* units = nullptr;
+  const acebound_status status = acebound_fit_draw_witness(
+      &units, work.fit, nullptr, ACEBOUND_SIDE_LOWER, 10000000, nullptr, nullptr);
   assert_int_equal(setrlimit(RLIMIT_AS, &usual), 0);
   assert_fails(status, MEMORY, "memory");
-  assert_ok(solve(&work, NULL, NULL));
+  assert_ok(solve(&work, nullptr, nullptr));
   release(&work);
 }
 
@@ -55,5 +55,5 @@ int main(void) {
       cmocka_unit_test(memory_is_flat_over_a_thousand_fits),
       cmocka_unit_test(running_out_of_address_space_is_a_status),
   };
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -7,7 +7,7 @@ static const char* summary_of(const analysis* work, const char* column) {
 }
 
 static const char* report_of(const analysis* work) {
-  const char* report = NULL;
+  const char* report = nullptr;
   assert_ok(acebound_result_get_report(&report, work->result));
   return report;
 }
@@ -17,7 +17,7 @@ static void expect_bounds(analysis* work, double wanted_lower, double wanted_upp
   double upper = 0;
   double ci_lower = 0;
   double ci_upper = 0;
-  assert_ok(solve(work, NULL, NULL));
+  assert_ok(solve(work, nullptr, nullptr));
   assert_ok(acebound_result_get_bounds(&lower, &upper, work->result, 0));
   assert_ok(acebound_result_get_interval(&ci_lower, &ci_upper, work->result, 0));
   assert_near(lower, wanted_lower, 1e-6);
@@ -56,8 +56,8 @@ TEST(a_graph_built_by_calls_lists_its_components) {
   assert_ok(acebound_graph_add_edge(work.graph, "u", "x"));
   assert_ok(acebound_graph_add_edge(work.graph, "u", "y"));
   expect_bounds(&work, -0.3, 0.7);
-  acebound_frame* frame = NULL;
-  char* csv = NULL;
+  acebound_frame* frame = nullptr;
+  char* csv = nullptr;
   assert_ok(acebound_table_list_needed(&frame, work.graph, work.options));
   assert_int_equal(rows_of(frame), 3);
   assert_string_equal(text_of(frame, "name", 2), "n");
@@ -91,7 +91,7 @@ TEST(words_stay_text_in_every_output) {
   assert_string_equal(text_of(frame_of(work.result, "variables"), "type", 0), "categorical");
   assert_contains(json_of(work.result), "{\"to\": \"=a \\\"b\\\"\\u001b\", \"lower\": ");
   assert_null(strchr(report_of(&work), '\033'));
-  char* csv = NULL;
+  char* csv = nullptr;
   assert_ok(acebound_frame_to_csv(&csv, frame_of(work.result, "effects")));
   assert_contains(csv, "\n\"'=a \"\"b\"\"\033\",-0.");
   acebound_text_free(csv);
@@ -100,7 +100,7 @@ TEST(words_stay_text_in_every_output) {
 
 TEST(coded_text_reads_as_the_text_that_it_spells) {
   analysis work = prepare_counts("x -> fate; x <-> fate");
-  const char* const words[] = {"yes", "unused", "no", NULL, " yes"};
+  const char* const words[] = {"yes", "unused", "no", nullptr, " yes"};
   const int32_t codes[] = {2, 0, 2, 4};
   assert_ok(acebound_table_add_coded_text(work.table, "fate", codes, 4, words, LENGTH(words)));
   assert_ok(acebound_options_set_outcome(work.options, "fate"));
@@ -112,14 +112,14 @@ TEST(the_least_integer_is_a_missing_value) {
   analysis work = prepare_counts(bow);
   const int32_t narrow[] = {0, 1, INT32_MIN, 1};
   const int64_t wide[] = {0, 1, INT64_MIN, 1};
-  assert_fails(acebound_table_add_int32(work.table, "narrow", NULL, 4, 0), ARGUMENT, "NULL");
+  assert_fails(acebound_table_add_int32(work.table, "narrow", nullptr, 4, 0), ARGUMENT, "NULL");
   assert_ok(acebound_table_add_int32(work.table, "narrow", narrow, 4, ACEBOUND_TYPE_AUTO));
   assert_ok(acebound_table_add_int64(work.table, "wide", wide, 4, ACEBOUND_TYPE_AUTO));
   const char* const graphs[] = {"x -> narrow", "x -> wide"};
   for (size_t index = 0; index < LENGTH(graphs); ++index) {
     acebound_graph_free(work.graph);
     acebound_fit_free(work.fit);
-    work.fit = NULL;
+    work.fit = nullptr;
     assert_ok(acebound_graph_parse(&work.graph, graphs[index]));
     assert_ok(acebound_options_set_outcome(work.options, strrchr(graphs[index], ' ') + 1));
     expect_bounds(&work, 0.6 - 0.2, 1 - 0.2);
@@ -135,7 +135,7 @@ TEST(a_falsified_model_has_no_bounds) {
   assert_ok(acebound_table_add_numbers(work.table, "v", copies, 4, ACEBOUND_TYPE_AUTO));
   assert_ok(acebound_options_set_treatment(work.options, "w"));
   assert_ok(acebound_options_set_outcome(work.options, "v"));
-  assert_ok(solve(&work, NULL, NULL));
+  assert_ok(solve(&work, nullptr, nullptr));
   acebound_verdict verdict = 0;
   double end = 0;
   assert_ok(acebound_result_get_verdict(&verdict, work.result));
@@ -152,7 +152,7 @@ TEST(an_infinite_end_is_null_in_json) {
       .assumption = "linear"};
   analysis work;
   assert_ok(prepare(&work, &unidentified, 1));
-  assert_ok(solve(&work, NULL, NULL));
+  assert_ok(solve(&work, nullptr, nullptr));
   assert_string_equal(summary_of(&work, "status"), "ok");
   assert_true(numbers_of(frame_of(work.result, "effects"), "lower")[0] == -INFINITY);
   assert_contains(json_of(work.result), "\"lower\": null, \"upper\": null, \"ci_lower\": null");
@@ -163,11 +163,11 @@ TEST(each_route_names_itself_and_lists_every_frame_in_json) {
   for (size_t index = 0; index < SCENARIOS; ++index) {
     analysis work;
     assert_ok(prepare(&work, &scenarios[index], 0));
-    assert_ok(solve(&work, NULL, NULL));
+    assert_ok(solve(&work, nullptr, nullptr));
     assert_string_equal(summary_of(&work, "status"), "ok");
     assert_string_equal(summary_of(&work, "method"), scenarios[index].route);
     assert_int_equal(rows_of(frame_of(work.result, "searches")), index >= DISCRETE_SEARCH ? 2 : 0);
-    const char* name = NULL;
+    const char* name = nullptr;
     size_t count = 1;
     for (; acebound_result_get_frame_name(&name, work.result, count) == ACEBOUND_OK && name;
          ++count) {
@@ -182,7 +182,7 @@ TEST(a_default_assumption_is_listed) {
   const scenario bare = {.graph = scenarios[CONTINUOUS_SEARCH].graph};
   analysis work;
   assert_ok(prepare(&work, &bare, 1));
-  assert_ok(solve(&work, NULL, NULL));
+  assert_ok(solve(&work, nullptr, nullptr));
   const char* assumption = text_of(frame_of(work.result, "assumptions"), "text", 0);
   assert_contains(assumption, "range(score, ");
   assert_contains(assumption, "default");
@@ -194,10 +194,10 @@ TEST(each_witness_matches_the_data_and_attains_its_bound) {
   const int rows = 20000;
   const double shares[] = {0.4, 0.1, 0.2, 0.3};
   analysis work = prepare_counts(bow);
-  assert_ok(solve(&work, NULL, NULL));
+  assert_ok(solve(&work, nullptr, nullptr));
   for (acebound_side side = ACEBOUND_SIDE_LOWER; side <= ACEBOUND_SIDE_UPPER; ++side) {
-    acebound_frame* units = NULL;
-    assert_ok(acebound_fit_draw_witness(&units, work.fit, NULL, side, rows, NULL, NULL));
+    acebound_frame* units = nullptr;
+    assert_ok(acebound_fit_draw_witness(&units, work.fit, nullptr, side, rows, nullptr, nullptr));
     assert_int_equal(rows_of(units), rows);
     const double* x = numbers_of(units, "x");
     const double* y = numbers_of(units, "y");
@@ -255,5 +255,5 @@ int main(void) {
       cmocka_unit_test(each_witness_matches_the_data_and_attains_its_bound),
       cmocka_unit_test(studies_come_as_frames_beside_the_bounds),
   };
-  return cmocka_run_group_tests(tests, NULL, NULL);
+  return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

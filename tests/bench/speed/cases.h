@@ -23,7 +23,7 @@ static inline FILE* open_beside(const char* stem, const char* ending, const char
   char path[4096];
   snprintf(path, sizeof path, "%s%s", stem, ending);
   FILE* file = fopen(path, mode);
-  require(file != NULL, path);
+  require(file != nullptr, path);
   return file;
 }
 
@@ -39,7 +39,8 @@ static inline size_t count_items(const char* list) {
 static inline double* read_cells(const char* stem, size_t cells) {
   double* values = malloc(cells * sizeof(double));
   FILE* file = open_beside(stem, ".bin", "rb");
-  require(values != NULL && fread(values, sizeof(double), cells, file) == cells, "a short table");
+  require(values != nullptr && fread(values, sizeof(double), cells, file) == cells,
+          "a short table");
   fclose(file);
   return values;
 }

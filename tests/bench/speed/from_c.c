@@ -39,9 +39,9 @@ static int says(const trial* run, int field, const char* text) {
 }
 
 static acebound_options* new_options(const trial* run) {
-  acebound_options* options = NULL;
+  acebound_options* options = nullptr;
   check(acebound_options_new(&options));
-  check(acebound_options_set_threads(options, (int32_t)strtol(run->field[THREADS], NULL, 10)));
+  check(acebound_options_set_threads(options, (int32_t)strtol(run->field[THREADS], nullptr, 10)));
   if (says(run, METHOD, "adversarial")) {
     check(acebound_options_set_method(options, ACEBOUND_METHOD_ADVERSARIAL));
   }
@@ -59,7 +59,7 @@ static acebound_options* new_options(const trial* run) {
 
 static acebound_table* new_table(const trial* run, const acebound_graph* graph,
                                  const acebound_options* options) {
-  acebound_table* table = NULL;
+  acebound_table* table = nullptr;
   char text[4096];
   if (says(run, SOURCE, "file")) {
     snprintf(text, sizeof text, "%s.csv", run->field[STEM]);
@@ -69,7 +69,7 @@ static acebound_table* new_table(const trial* run, const acebound_graph* graph,
   check(acebound_table_new(&table));
   snprintf(text, sizeof text, "%s", run->field[COLUMNS]);
   char* names = text;
-  for (size_t first = 0; names != NULL; first += run->rows) {
+  for (size_t first = 0; names != nullptr; first += run->rows) {
     const char* name = strsep(&names, ",");
     check(run->words ? acebound_table_add_text(table, name, run->words + first, run->rows)
                      : acebound_table_add_numbers(table, name, run->numbers + first, run->rows,
@@ -79,7 +79,7 @@ static acebound_table* new_table(const trial* run, const acebound_graph* graph,
 }
 
 static acebound_query* new_query(const trial* run) {
-  acebound_query* query = NULL;
+  acebound_query* query = nullptr;
   check(acebound_query_new(&query));
   check(acebound_query_set_from(query, 0));
   char* rest = run->field[TO];
@@ -87,15 +87,15 @@ static acebound_query* new_query(const trial* run) {
     check(acebound_query_add_to(query, strtod(rest, &rest)));
   } while (*rest++ == ',');
   if (!says(run, SENSITIVITY, "")) {
-    check(acebound_query_set_sensitivity(query, run->field[SENSITIVITY], NULL, 0));
+    check(acebound_query_set_sensitivity(query, run->field[SENSITIVITY], nullptr, 0));
   }
   return query;
 }
 
 static void note_result(trial* run, const acebound_result* result) {
-  const acebound_frame* summary = NULL;
+  const acebound_frame* summary = nullptr;
   size_t column = 0;
-  const char* route = NULL;
+  const char* route = nullptr;
   double upper = 0;
   check(acebound_result_get_bounds(&run->lower, &upper, result, 0));
   check(acebound_result_get_frame(&summary, result, "summary"));
@@ -105,20 +105,21 @@ static void note_result(trial* run, const acebound_result* result) {
 }
 
 static void analyse(trial* run) {
-  acebound_graph* graph = NULL;
-  acebound_fit* fit = NULL;
-  acebound_result* result = NULL;
-  acebound_frame* witness = NULL;
+  acebound_graph* graph = nullptr;
+  acebound_fit* fit = nullptr;
+  acebound_result* result = nullptr;
+  acebound_frame* witness = nullptr;
   acebound_options* options = new_options(run);
   acebound_query* query = new_query(run);
   check(acebound_graph_parse(&graph, run->field[GRAPH]));
   acebound_table* table = new_table(run, graph, options);
-  check(acebound_fit_new(&fit, graph, table, options, NULL, NULL));
+  check(acebound_fit_new(&fit, graph, table, options, nullptr, nullptr));
   acebound_table_free(table);
-  check(acebound_result_new(&result, fit, query, NULL, NULL));
+  check(acebound_result_new(&result, fit, query, nullptr, nullptr));
   note_result(run, result);
   if (says(run, WITNESS, "TRUE")) {
-    check(acebound_fit_draw_witness(&witness, fit, query, ACEBOUND_SIDE_LOWER, 10000, NULL, NULL));
+    check(acebound_fit_draw_witness(&witness, fit, query, ACEBOUND_SIDE_LOWER, 10000, nullptr,
+                                    nullptr));
   }
   acebound_frame_free(witness);
   acebound_result_free(result);
@@ -133,7 +134,7 @@ static void load(trial* run) {
   run->numbers = read_cells(run->field[STEM], cells);
   if (says(run, CELLS, "words")) {
     run->words = (const char**)malloc(cells * sizeof(const char*));
-    require(run->words != NULL, "out of memory");
+    require(run->words != nullptr, "out of memory");
     for (size_t cell = 0; cell < cells; ++cell) {
       run->words[cell] = as_word(run->numbers[cell]);
     }
@@ -145,7 +146,7 @@ static double peak_bytes(void) {
   FILE* file = open_beside("/proc/self/", "status", "r");
   require(fread(status, 1, sizeof status - 1, file) > 0, "no status");
   fclose(file);
-  return 1024 * strtod(strstr(status, "VmHWM:") + strlen("VmHWM:"), NULL);
+  return 1024 * strtod(strstr(status, "VmHWM:") + strlen("VmHWM:"), nullptr);
 }
 
 static void reset_peak(void) {
@@ -182,14 +183,14 @@ int main(int count, char** arguments) {
   require(count == 2, "usage: from_c LISTING");
   FILE* listing = open_beside(arguments[1], "", "r");
   static char line[1 << 16];
-  require(fgets(line, sizeof line, listing) != NULL, "no header");
-  while (fgets(line, sizeof line, listing) != NULL) {
+  require(fgets(line, sizeof line, listing) != nullptr, "no header");
+  while (fgets(line, sizeof line, listing) != nullptr) {
     trial run = {.rows = 0};
     char* rest = line;
     for (int field = 0; field < FIELDS; ++field) {
       run.field[field] = strsep(&rest, "\t\n");
     }
-    run.rows = strtoul(run.field[ROWS], NULL, 10);
+    run.rows = strtoul(run.field[ROWS], nullptr, 10);
     if (says(&run, SOURCE, "memory")) {
       load(&run);
     }

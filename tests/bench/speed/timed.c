@@ -15,7 +15,7 @@ int main(int count, char** arguments) {
     _exit(1);
   }
   struct rusage usage;
-  require(wait4(child, NULL, 0, &usage) == child, "the command did not start");
+  require(wait4(child, nullptr, 0, &usage) == child, "the command did not start");
   const double cpu = (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
                      (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
   printf("%g %g %ld\n", cpu, seconds_on(CLOCK_MONOTONIC) - start, usage.ru_maxrss * 1024);

@@ -5,7 +5,7 @@
 
 int main(int count, char** arguments) {
   require(count == 5, "usage: to_csv STEM ROWS COLUMNS CELLS");
-  const size_t rows = strtoul(arguments[2], NULL, 10);
+  const size_t rows = strtoul(arguments[2], nullptr, 10);
   const size_t columns = count_items(arguments[3]);
   const int as_words = strcmp(arguments[4], "words") == 0;
   double* values = read_cells(arguments[1], rows * columns);

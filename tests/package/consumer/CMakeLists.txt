@@ -1,5 +1,5 @@
 # A project outside the checkout, which takes acebound from an installation or from a git URL.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(consumer LANGUAGES C)
 
 if(ACEBOUND_GIT_URL)

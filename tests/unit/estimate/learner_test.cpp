@@ -30,7 +30,7 @@ Eigen::VectorXd column(const Sample& sample, std::size_t from_end) {
 
 Eigen::VectorXd learn(const Sample& sample, int threads = 1) {
   VariableSet inputs(sample.variables.size() - 2);
-  std::iota(inputs.begin(), inputs.end(), 0);
+  std::ranges::iota(inputs, 0);
   Control control(threads);
   return held_out_means(sample, inputs, column(sample, 1), 1, control);
 }

@@ -21,7 +21,7 @@ inline Problem csv_problem(const std::string& csv, const ProblemOptions& options
 template <typename Values>
 Values by_first_variable(const Problem& problem, const Values& by_row) {
   std::vector<std::size_t> rows(by_row.size());
-  std::iota(rows.begin(), rows.end(), 0);
+  std::ranges::iota(rows, 0);
   std::ranges::stable_sort(rows, {}, [&](auto row) { return problem.variable(0).values[row]; });
   Values ordered;
   ordered.reserve(rows.size());

@@ -30,7 +30,7 @@ Numbers draw_column(std::mt19937& random, int levels, bool is_balanced) {
 
 Recoding relabelling(std::mt19937& random) {
   Numbers names(most_levels);
-  std::iota(names.begin(), names.end(), 0);
+  std::ranges::iota(names, 0);
   std::ranges::shuffle(names, random);
   return [names](double value) { return names[static_cast<int>(value)]; };
 }
