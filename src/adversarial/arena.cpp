@@ -15,7 +15,6 @@ constexpr double anchors_per_multiplier = 5;
 constexpr double cell_anchors_per_knot = 2;
 constexpr double max_candidates = 5000;
 constexpr double usual_multipliers = 1000;
-constexpr double observations_per_multiplier = 10;
 
 /// In units of the arena's scale. The entropy then costs a bound under a thousandth of that.
 constexpr double first_temperature = 0.1;
@@ -41,7 +40,7 @@ Arena::Arena(const Model& model, const Objective& objective, const Resolution& r
 bool Arena::is_playable() const {
   return critic_.is_complete() &&
          generator_.candidate_count() <= max_candidates * std::pow(model_->growth(), 2) &&
-         critic_.size() * observations_per_multiplier <= model_->sample().effective_size();
+         critic_.size() <= most_multipliers(*model_);
 }
 
 bool Arena::is_cramped() const {

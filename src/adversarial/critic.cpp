@@ -12,6 +12,7 @@ namespace {
 
 /// In multiplications for each Newton step, as `Layout::cost` counts them.
 constexpr double max_cost = 6e7;
+constexpr double observations_per_multiplier = 10;
 
 /// The weighted products of the contrasts: row stratum * count + contrast, column contrast.
 Eigen::MatrixXd contrast_products(const Term& term, const SparseRows& contrasts,
@@ -30,14 +31,20 @@ Eigen::MatrixXd contrast_products(const Term& term, const SparseRows& contrasts,
 
 }  // namespace
 
+double most_multipliers(const Model& model) {
+  return model.sample().effective_size() / observations_per_multiplier;
+}
+
 Critic::Critic(const Generator& generator, const Resolution& resolution, Control& control)
     : generator_(&generator) {
-  add_terms({law_term(generator)});
+  add_terms({law_term(generator)}, infinity);
   for (const auto& comparer : generator.model().comparers()) {
     // What is too costly is read more coarsely or left out, which can only widen the bounds.
     const std::vector<Check> checks = checks_of(generator, *comparer, resolution, control);
-    const auto added =
-        std::ranges::find_if(checks, [&](const Check& check) { return add_terms(check.terms); });
+    const auto added = std::ranges::find_if(checks, [&](const Check& check) {
+      const bool is_held_out = !check.is_saturated && &check != &checks.back();
+      return add_terms(check.terms, is_held_out ? most_multipliers(generator.model()) : infinity);
+    });
     is_complete_ = is_complete_ && added != checks.end() && added->is_as_asked;
     is_saturated_ = is_saturated_ && checks.front().is_saturated;
     if (added == checks.end() && comparer->constraint().claim != Claim::independent &&
@@ -49,7 +56,7 @@ Critic::Critic(const Generator& generator, const Resolution& resolution, Control
   products_ = Products(generator, size_);
 }
 
-bool Critic::add_terms(std::vector<Term> terms) {
+bool Critic::add_terms(std::vector<Term> terms, double most_size) {
   const std::size_t before = terms_.size();
   int size = size_;
   int feature_count = feature_count_;
@@ -68,7 +75,7 @@ bool Critic::add_terms(std::vector<Term> terms) {
     return true;
   }
   Layout layout = lay_out();
-  if (layout.cost() > max_cost * generator_->model().growth()) {
+  if (size > most_size || layout.cost() > max_cost * generator_->model().growth()) {
     terms_.resize(before);
     return false;
   }

@@ -65,7 +65,7 @@ class Critic {
 
  private:
   /// False if that would make the game too costly.
-  bool add_terms(std::vector<Term> terms);
+  bool add_terms(std::vector<Term> terms, double most_size);
   [[nodiscard]] Layout lay_out() const;
 
   const Generator* generator_;
@@ -78,5 +78,8 @@ class Critic {
   Products products_;
   std::optional<Tangent> tangent_;
 };
+
+/// The size beyond which a critic would learn more noise than it could use on new rows.
+[[nodiscard]] double most_multipliers(const Model& model);
 
 }  // namespace acebound::adversarial

@@ -46,58 +46,70 @@ Objective make_objective(const Problem& problem, const Query& query, double to) 
   return objective;
 }
 
+/// Turns a bound on E[Y(to)] - ratio E[Y(from)] into the next guess at the extreme ratio.
+void restate_as_ratio(Bound& bound, Side side, double ratio) {
+  Estimate& best = bound.best;
+  const auto as_ratio = [&](double difference) {
+    return best.outcome_from > 0 ? ratio + (difference / best.outcome_from)
+                                 : sign_of(side) * infinity;
+  };
+  bound.report.uncorrected = as_ratio(bound.report.uncorrected);
+  for (SearchStep& stage : bound.report.trace) {
+    stage.effect = as_ratio(stage.effect);
+  }
+  best.value = as_ratio(best.value);
+  best.cautious = as_ratio(best.cautious);
+  // The unaided ratio is not iterated to its own root, so it may be too narrow.
+  bound.unaided.reset();
+}
+
 /// Dinkelbach's method: the extreme ratio r is where the extreme of E[Y(to)] - r E[Y(from)] is 0.
-Searched search_ratio(const Model& model, Objective objective, const Bounds* pilot,
+Searched search_ratio(const Model& model, const Objective& difference, const Bounds* pilot,
                       Control& control) {
-  Objective baseline = objective;
-  baseline.to = *objective.from;
+  Objective baseline = difference;
+  baseline.to = *difference.from;
   baseline.from.reset();
-  if (search(model, baseline, nullptr, control).by_side[0].best.value <= 0) {
+  const Estimate denominator = search(model, baseline, nullptr, control).by_side[0].best;
+  if (denominator.value <= 0) {
     throw Error(ErrorKind::unsupported,
                 "a ratio needs a positive denominator, but the mean of " +
                     model.problem().diagram.names[model.problem().outcome] +
                     " under the first treatment value may be 0 or less; ask for the difference");
   }
-  Searched searched;
-  for (const Side side : sides) {
-    objective.from_factor = -1;
-    Bound& bound = searched.bounds.by_side.at(index_of(side));
-    for (int round = 0; round < max_ratio_rounds; ++round) {
-      const Bounds bounds = search(model, objective, pilot, control);
-      const double ratio = -objective.from_factor;
-      searched.bounds.fit = bounds.fit;
-      searched.objectives.at(index_of(side)) = objective;
-      bound = bounds.by_side.at(index_of(side));
-      const auto as_ratio = [&](double difference, double denominator) {
-        return denominator > 0 ? ratio + (difference / denominator) : sign_of(side) * infinity;
-      };
-      bound.report.uncorrected = as_ratio(bound.report.uncorrected, bound.best.outcome_from);
-      for (SearchStep& stage : bound.report.trace) {
-        stage.effect = as_ratio(stage.effect, bound.best.outcome_from);
-      }
-      Estimate& best = bound.best;
-      best.value = as_ratio(best.value, best.outcome_from);
-      best.cautious = as_ratio(best.cautious, best.outcome_from);
-      best.standard_error /= std::max(best.outcome_from, 1e-300);
-      if (!std::isfinite(bound.best.value) ||
-          std::abs(bound.best.value - ratio) <= ratio_tolerance * std::abs(ratio)) {
+  Searched searched{.bounds = search(model, difference, pilot, control),
+                    .objectives = {difference, difference},
+                    .least_denominator = denominator};
+  control.for_each(sides.size(), [&](std::size_t index) {
+    Objective& objective = searched.objectives.at(index);
+    Bound& bound = searched.bounds.by_side.at(index);
+    restate_as_ratio(bound, sides.at(index), 1);
+    // After the first step the ratio hardly moves, so its critics serve the later ones.
+    std::optional<Bounds> first_step;
+    for (int round = 1; round < max_ratio_rounds; ++round) {
+      const double ratio = bound.best.value;
+      if (!std::isfinite(ratio) || std::abs(ratio + objective.from_factor) <=
+                                       ratio_tolerance * std::abs(objective.from_factor)) {
         break;
       }
-      objective.from_factor = -bound.best.value;
+      objective.from_factor = -ratio;
+      const Bounds bounds = search(model, objective, first_step ? &*first_step : pilot, control);
+      first_step = first_step.value_or(bounds);
+      bound = bounds.by_side.at(index);
+      restate_as_ratio(bound, sides.at(index), ratio);
     }
-    // The unaided ratio was not iterated to its own root, so it may be too narrow.
-    bound.unaided.reset();
-  }
+  });
   return searched;
 }
 
 Searched search_effect(const Model& model, const Query& query, double to, const Bounds* pilot,
                        Control& control) {
-  Objective objective = make_objective(model.problem(), query, to);
+  const Objective objective = make_objective(model.problem(), query, to);
   if (query.kind == QueryKind::ratio) {
-    return search_ratio(model, std::move(objective), pilot, control);
+    return search_ratio(model, objective, pilot, control);
   }
-  return {.bounds = search(model, objective, pilot, control), .objectives = {objective, objective}};
+  return {.bounds = search(model, objective, pilot, control),
+          .objectives = {objective, objective},
+          .least_denominator = {}};
 }
 
 /// For each value, the one whose critics' resolutions it takes. A long curve is cut into stretches,
@@ -139,11 +151,20 @@ double margin(const Model& model, const Query& query, const Objective& objective
   double unseen =
       limits.is_finite() ? limits.width() * emphasis / model.sample().effective_size() : 0;
   unseen = std::max(unseen, estimate.largest_step);
-  if (query.kind == QueryKind::ratio) {
-    unseen /= std::max(estimate.outcome_from, 1e-300);
-  }
   return (z * std::hypot(estimate.standard_error, z * unseen / 2) / first_stage) +
          (z * z * unseen / 2);
+}
+
+/// What turns the margin of E[Y(to)] - r E[Y(from)] into one for the ratio r. The denominator is
+/// taken at its confidence limit, which holds Fieller's set and is infinite where that is.
+double per_denominator(const Model& model, const Query& query, const Searched& searched,
+                       Side side) {
+  const Estimate& least = searched.least_denominator;
+  const Estimate& best = searched.bounds.by_side.at(index_of(side)).best;
+  // Away from zero, the extreme models come to have the least denominator.
+  const double centre = sign_of(side) * best.value > 0 ? least.cautious : best.outcome_from;
+  const double limit = centre - margin(model, query, searched.objectives.front(), least);
+  return limit > 0 ? 1 / limit : infinity;
 }
 
 }  // namespace
@@ -195,8 +216,11 @@ Effect to_effect(const Model& model, const Query& query, const Searched& searche
       const bool is_infinite = query.kind != QueryKind::ratio && model.is_unbounded(value);
       return std::clamp(is_infinite ? sign * infinity : value, possible.low, possible.high);
     };
+    const double scale =
+        query.kind == QueryKind::ratio ? per_denominator(model, query, searched, side) : 1;
     const auto outward_limit = [&](const Estimate& estimate) {
-      return (sign * estimate.cautious) + margin(model, query, objective, estimate);
+      const double reach = margin(model, query, objective, estimate);
+      return (sign * estimate.cautious) + (reach > 0 ? scale * reach : 0);
     };
     const Estimate alone =
         bound.unaided.value_or(Estimate{.value = sign * infinity, .cautious = sign * infinity});

@@ -16,6 +16,7 @@ namespace acebound::adversarial {
 struct Searched {
   Bounds bounds;
   std::array<Objective, 2> objectives;
+  Estimate least_denominator;  ///< of a ratio
 };
 
 /// One for each of the query's values. `progress` is told the share that is done.

@@ -30,8 +30,8 @@ void record(int seed, const MixedModel::Trial& trial, double seconds, Count& cou
   const Answer& answer = trial.answer;
   const auto note = [&](bool happened, const std::string& what) {
     if (happened) {
-      std::printf("seed %d, %.1f s: %s. %s\n", seed, seconds, what.c_str(),
-                  answer.explanation.c_str());
+      std::printf("seed %d, %.1f s: %s; %s. %s\n", seed, seconds, what.c_str(),
+                  trial.description.c_str(), answer.explanation.c_str());
       std::fflush(stdout);
     }
     return happened ? 1 : 0;

@@ -8,8 +8,10 @@
 #include <vector>
 
 #include "plan/fit.h"
+#include "report/wording.h"
 #include "support/designs.h"
 #include "support/error.h"
+#include "support/text.h"
 
 namespace acebound::testing {
 
@@ -58,6 +60,7 @@ class MixedModel {
   struct Trial {
     Answer answer;
     double truth = 0;
+    std::string description;
   };
 
   /// Empty if the library refuses the sample or the question, with a reason for the user.
@@ -79,7 +82,8 @@ class MixedModel {
       Control control;
       const Fit fit(make_problem(graph_, table, "X", "Y", assumptions_, options), control);
       return Trial{.answer = fit.answer(build_query(fit.problem(), asked), control),
-                   .truth = truth(from, to)};
+                   .truth = truth(from, to),
+                   .description = name_of(kind_) + " in " + graph_ + join(assumptions_)};
     } catch (const Error&) {
       return std::nullopt;
     }

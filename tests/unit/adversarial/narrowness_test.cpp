@@ -138,6 +138,17 @@ TEST(Narrowness, AnIslandThatASmoothPropensityPassesOver) {
   expect_covers(design_of("W -> X -> Y; W -> Y", {"W", "X", "Y"}, draw), 4000, 0.045);
 }
 
+TEST(Narrowness, ARatioHasNoUpperLimitWhileItsDenominatorMayBeZero) {
+  const NamedColumns table = {{"X", {0, 0, 1, 1}}, {"Y", {0, 1, 0, 1}}, {"count", {99, 1, 50, 50}}};
+  Design design;
+  design.graph = "X -> Y";
+  Query query = design.query();
+  query.kind = QueryKind::ratio;
+  const Effect effect = ask(design.problem(table), query).effects.at(0);
+  EXPECT_NEAR(effect.bounds.high, 50, 0.1);
+  EXPECT_EQ(effect.confidence.high, infinity);
+}
+
 TEST(Narrowness, FewClustersWidenTheInterval) {
   const Design design = linear_instrument();
   int misses = 0;
