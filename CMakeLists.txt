@@ -37,6 +37,7 @@ set(ACEBOUND_WARNINGS -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-c
 set(ACEBOUND_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
 if(ACEBOUND_SANITIZE)
   add_compile_options(-fsanitize=${ACEBOUND_SANITIZE} -fno-sanitize-recover=all -O1 -g1)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=${ACEBOUND_SANITIZE})
 endif()
 

@@ -2,6 +2,7 @@
 // Usage: bench_exact_coverage [SAMPLES [PART_OF_A_DESIGN_NAME]]
 
 #include <cstdio>
+#include <print>
 #include <string>
 #include <vector>
 
@@ -225,9 +226,9 @@ bool study(const Design& design, int rows, int samples) {
   std::ranges::sort(excess);
   const double coverage = std::min(low, high) / samples;
   const bool met = coverage >= least_coverage && falsified <= most_false_alarms * samples;
-  std::printf("%-30s %5d %8.1f%% %9.1f%% %8.3f %8.3f%s\n", design.name.c_str(), rows,
-              100 * coverage, 100 * falsified / samples, sharp.width(),
-              excess.at(excess.size() / 2), met ? "" : "  missed");
+  std::println("{:30} {:5} {:8.1f}% {:9.1f}% {:8.3f} {:8.3f}{}", design.name, rows, 100 * coverage,
+               100 * falsified / samples, sharp.width(), excess.at(excess.size() / 2),
+               met ? "" : "  missed");
   return met;
 }
 
@@ -236,11 +237,11 @@ bool study(const Design& design, int rows, int samples) {
 int main(int count, char** arguments) {
   static_cast<void>(std::setvbuf(stdout, nullptr, _IOLBF, 0));
   const int samples = count > 1 ? std::stoi(arguments[1]) : 1000;
-  std::printf("%-30s %5s %9s %10s %8s %8s\n", "design", "rows", "coverage", "falsified", "width",
-              "added");
+  std::println("{:30} {:>5} {:>9} {:>10} {:>8} {:>8}", "design", "rows", "coverage", "falsified",
+               "width", "added");
   bool met = true;
   for (const Design& design : designs()) {
-    if (count <= 2 || design.name.find(arguments[2]) != std::string::npos) {
+    if (count <= 2 || design.name.contains(arguments[2])) {
       for (const int rows : {200, 5000}) {
         met = study(design, rows, samples) && met;
       }

@@ -3,6 +3,7 @@
 // With no ROWS the data are each model's exact law.
 
 #include <cstdio>
+#include <print>
 #include <string>
 #include <vector>
 
@@ -36,8 +37,8 @@ void count(int seed, const DiscreteModel& model, const Answer& answer, Tally& ta
   const Effect& effect = answer.effects.front();
   const double truth = *true_effect(model, {.to = model.sizes[model.treatment] - 1});
   if (truth < effect.confidence.low - tolerance || truth > effect.confidence.high + tolerance) {
-    std::printf("seed %d: the interval [%.5f, %.5f] misses %.5f\n", seed, effect.confidence.low,
-                effect.confidence.high, truth);
+    std::println("seed {}: the interval [{:.5f}, {:.5f}] misses {:.5f}", seed,
+                 effect.confidence.low, effect.confidence.high, truth);
     ++tally.missed;
   }
   if (answer.guarantee == Guarantee::sharp) {
@@ -52,9 +53,9 @@ void count(int seed, const DiscreteModel& model, const Answer& answer, Tally& ta
   } else {
     ++tally.without_model;
   }
-  std::printf("seed %d, %.2f s: [%.5f, %.5f], models [%.5f, %.5f]\n  %s\n  %s\n", seed,
-              tally.seconds.back(), effect.bounds.low, effect.bounds.high, attained.low,
-              attained.high, model.describe().c_str(), answer.notes.front().c_str());
+  std::println("seed {}, {:.2f} s: [{:.5f}, {:.5f}], models [{:.5f}, {:.5f}]\n  {}\n  {}", seed,
+               tally.seconds.back(), effect.bounds.low, effect.bounds.high, attained.low,
+               attained.high, model.describe(), answer.notes.front());
 }
 
 void study(int seed, double time_limit, int rows, Tally& tally) {
@@ -74,11 +75,11 @@ void study(int seed, double time_limit, int rows, Tally& tally) {
     if (answer.status == Status::ok) {
       count(seed, model, answer, tally);
     } else {
-      std::printf("seed %d: falsified by %s\n", seed, answer.fit.constraint.c_str());
+      std::println("seed {}: falsified by {}", seed, answer.fit.constraint);
       ++tally.missed;
     }
   } catch (const Error& error) {
-    std::printf("seed %d: %s\n  %s\n", seed, error.what(), model.describe().c_str());
+    std::println("seed {}: {}\n  {}", seed, error.what(), model.describe());
     ++tally.refused;
   }
 }
@@ -95,13 +96,13 @@ int main(int count, char** arguments) {
   for (int seed = first; seed < first + graphs; ++seed) {
     study(seed, time_limit, rows, tally);
   }
-  std::printf("%d graphs: %d sharp, %zu valid with best models, %d valid without, %d refused\n",
-              graphs, tally.sharp, tally.gaps.size(), tally.without_model, tally.refused);
-  std::printf("gaps: median %.4f, largest %.4f; falsified or not covered: %d\n",
-              quantile(tally.gaps, 0.5), quantile(tally.gaps, 1), tally.missed);
-  std::printf("CPU seconds: median %.4f, 90%% %.3f, longest %.2f, in all %.0f\n",
-              quantile(tally.seconds, 0.5), quantile(tally.seconds, 0.9),
-              quantile(tally.seconds, 1),
-              std::accumulate(tally.seconds.begin(), tally.seconds.end(), 0.0));
+  std::println("{} graphs: {} sharp, {} valid with best models, {} valid without, {} refused",
+               graphs, tally.sharp, tally.gaps.size(), tally.without_model, tally.refused);
+  std::println("gaps: median {:.4f}, largest {:.4f}; falsified or not covered: {}",
+               quantile(tally.gaps, 0.5), quantile(tally.gaps, 1), tally.missed);
+  std::println("CPU seconds: median {:.4f}, 90% {:.3f}, longest {:.2f}, in all {:.0f}",
+               quantile(tally.seconds, 0.5), quantile(tally.seconds, 0.9),
+               quantile(tally.seconds, 1),
+               std::accumulate(tally.seconds.begin(), tally.seconds.end(), 0.0));
   return tally.missed <= (rows > 0 ? 0.065 * graphs : 0) ? 0 : 1;
 }

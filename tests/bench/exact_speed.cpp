@@ -2,6 +2,7 @@
 
 #include <cstdio>
 #include <functional>
+#include <print>
 
 #include "exact/exact.h"
 #include "support/discrete_designs.h"
@@ -38,10 +39,10 @@ bool report(const char* name, const InstrumentShape& shape, int strata, int rows
     const double answer =
         milliseconds([&] { static_cast<void>(make_exact_route(problem)->answer(query, control)); });
     const bool met = bounds < bounds_goal && answer < answer_goal;
-    std::printf("%-44s %10.2f %10.2f%s\n", name, bounds, answer, met ? "" : "  over its goal");
+    std::println("{:44} {:10.2f} {:10.2f}{}", name, bounds, answer, met ? "" : "  over its goal");
     return met;
   } catch (const Error&) {
-    std::printf("%-44s refused in %.2f\n", name, 1000 * (cpu_seconds() - start));
+    std::println("{:44} refused in {:.2f}", name, 1000 * (cpu_seconds() - start));
     return answer_goal == infinity;
   }
 }
@@ -50,7 +51,7 @@ bool report(const char* name, const InstrumentShape& shape, int strata, int rows
 
 int main() {
   static_cast<void>(std::setvbuf(stdout, nullptr, _IOLBF, 0));
-  std::printf("%-44s %10s %10s\n", "CPU ms", "bounds", "answer");
+  std::println("{:44} {:>10} {:>10}", "CPU ms", "bounds", "answer");
   bool met = report("binary instrument", {}, 1, 5000, 0.4, 20);
   met &= report("3 levels each", {3, 3, 3}, 1, 100'000);
   met &= report("5 levels each", {5, 5, 5}, 1, 100'000, 500, 500);

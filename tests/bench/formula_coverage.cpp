@@ -2,6 +2,7 @@
 // Arguments: samples for each design, rows in each sample, and a part of the designs' names.
 #include <cstdio>
 #include <ctime>
+#include <print>
 #include <string>
 
 #include "support/hard_scenarios.h"
@@ -30,10 +31,10 @@ void study(const testing::Scenario& scenario, int samples, int rows) {
   }
   std::ranges::sort(widths);
   const double each = 100.0 / samples;
-  std::printf("%-40s %6d %7.1f%% %8.1f%% %6.0f%% %8.3g %8.1f\n", scenario.name.c_str(), rows,
-              each * covered, each * falsified, each * opened,
-              widths.empty() ? 0 : widths[widths.size() / 2],
-              1e3 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC / samples);
+  std::println("{:40} {:6} {:7.1f}% {:8.1f}% {:6.0f}% {:8.3g} {:8.1f}", scenario.name, rows,
+               each * covered, each * falsified, each * opened,
+               widths.empty() ? 0 : widths[widths.size() / 2],
+               1e3 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC / samples);
   std::fflush(stdout);
 }
 
@@ -41,13 +42,13 @@ void study(const testing::Scenario& scenario, int samples, int rows) {
 
 int main(int count, char** arguments) {
   const int samples = count > 1 ? std::stoi(arguments[1]) : 1000;
-  std::printf("%-40s %6s %8s %9s %7s %8s %8s\n", "design", "rows", "covered", "falsified", "bounds",
-              "width", "CPU ms");
+  std::println("{:40} {:>6} {:>8} {:>9} {:>7} {:>8} {:>8}", "design", "rows", "covered",
+               "falsified", "bounds", "width", "CPU ms");
   std::vector<testing::Scenario> scenarios = testing::all_scenarios();
   std::ranges::copy(testing::hard_scenarios(), std::back_inserter(scenarios));
   for (const int rows : count > 2 ? std::vector{std::stoi(arguments[2])} : std::vector{200, 5000}) {
     for (const testing::Scenario& scenario : scenarios) {
-      if (count <= 3 || scenario.name.find(arguments[3]) != std::string::npos) {
+      if (count <= 3 || scenario.name.contains(arguments[3])) {
         study(scenario, samples, rows);
       }
     }

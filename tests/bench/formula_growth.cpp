@@ -2,6 +2,7 @@
 // from a table in memory to the answer. The argument is the base number of rows.
 #include <cstdio>
 #include <ctime>
+#include <print>
 #include <string>
 
 #include "plan/sensitivity.h"
@@ -83,8 +84,8 @@ int main(int count, char** arguments) {
   const int rows = count > 1 ? std::stoi(arguments[1]) : 10000;
   const std::string bow = "X -> Y; X <-> Y";
   const std::string door = "X -> M -> Y; X <-> Y";
-  std::printf("%-36s %8s %9s %10s %14s %7s\n", "route", "CPU ms", "10 x rows", "20 values",
-              "30 covariates", "curve");
+  std::println("{:36} {:>8} {:>9} {:>10} {:>14} {:>7}", "route", "CPU ms", "10 x rows", "20 values",
+               "30 covariates", "curve");
   for (const Kind& kind :
        std::vector<Kind>{{"adjustment", false, "X -> Y"},
                          {"adjustment, continuous treatment", true, "X -> Y"},
@@ -101,11 +102,11 @@ int main(int count, char** arguments) {
     const auto ratio = [&](bool applies, const Job& job) {
       return applies ? cost(kind, job) / base : std::nan("");
     };
-    std::printf("%-36s %8.1f %9.1f %10.1f %14.1f %7.1f\n", kind.name.c_str(), base,
-                ratio(true, {.rows = 10 * rows}),
-                ratio(kind.is_continuous, {.rows = rows, .values = 20}),
-                ratio(true, {.rows = rows, .covariates = 30}),
-                ratio(kind.name == "limited confounding", {.rows = rows, .has_curve = true}));
+    std::println("{:36} {:8.1f} {:9.1f} {:10.1f} {:14.1f} {:7.1f}", kind.name, base,
+                 ratio(true, {.rows = 10 * rows}),
+                 ratio(kind.is_continuous, {.rows = rows, .values = 20}),
+                 ratio(true, {.rows = rows, .covariates = 30}),
+                 ratio(kind.name == "limited confounding", {.rows = rows, .has_curve = true}));
     std::fflush(stdout);
   }
 }

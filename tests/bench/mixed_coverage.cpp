@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <ctime>
 #include <map>
+#include <print>
 #include <string>
 
 #include "report/wording.h"
@@ -30,8 +31,8 @@ void record(int seed, const MixedModel::Trial& trial, double seconds, Count& cou
   const Answer& answer = trial.answer;
   const auto note = [&](bool happened, const std::string& what) {
     if (happened) {
-      std::printf("seed %d, %.1f s: %s; %s. %s\n", seed, seconds, what.c_str(),
-                  trial.description.c_str(), answer.explanation.c_str());
+      std::println("seed {}, {:.1f} s: {}; {}. {}", seed, seconds, what, trial.description,
+                   answer.explanation);
       std::fflush(stdout);
     }
     return happened ? 1 : 0;
@@ -69,12 +70,12 @@ int main(int count, char** words) {
       ++refused;
     }
   }
-  std::printf("%d refused\n%-12s %6s %6s %9s %11s %8s %7s\n", refused, "method", "trials", "missed",
-              "falsified", "unconverged", "median s", "most s");
+  std::println("{} refused\n{:12} {:>6} {:>6} {:>9} {:>11} {:>8} {:>7}", refused, "method",
+               "trials", "missed", "falsified", "unconverged", "median s", "most s");
   for (auto& [method, own] : counts) {
     std::ranges::sort(own.seconds);
-    std::printf("%-12s %6d %6d %9d %11d %8.2f %7.1f\n", name_of(method).c_str(), own.trials,
-                own.missed, own.falsified, own.unconverged, own.seconds[own.seconds.size() / 2],
-                own.seconds.back());
+    std::println("{:12} {:6} {:6} {:9} {:11} {:8.2f} {:7.1f}", name_of(method), own.trials,
+                 own.missed, own.falsified, own.unconverged, own.seconds[own.seconds.size() / 2],
+                 own.seconds.back());
   }
 }

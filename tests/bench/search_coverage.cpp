@@ -3,6 +3,7 @@
 
 #include <cstdio>
 #include <ctime>
+#include <print>
 #include <string>
 #include <vector>
 
@@ -45,10 +46,10 @@ void study(const Family& family, int samples, int rows) {
       deepest_cut = std::max(deepest_cut, -beyond);
     }
   }
-  std::printf("%-22s %6d %7.1f%% %6d %7.2f%% %7.2f%% %7.2f%% %7.2f%% %7.2f\n", family.name.c_str(),
-              rows, 100.0 * covered / samples, not_ok, 100 * outward / samples,
-              100 * std::sqrt(squares / samples), 100 * deepest_cut, 100 * margin / samples,
-              seconds / samples);
+  std::println("{:22} {:6} {:7.1f}% {:6} {:7.2f}% {:7.2f}% {:7.2f}% {:7.2f}% {:7.2f}", family.name,
+               rows, 100.0 * covered / samples, not_ok, 100 * outward / samples,
+               100 * std::sqrt(squares / samples), 100 * deepest_cut, 100 * margin / samples,
+               seconds / samples);
   std::fflush(stdout);
 }
 
@@ -58,9 +59,9 @@ int main(int count, char** words) {
   const std::vector<std::string> arguments(words + 1, words + count);
   const int samples = arguments.empty() ? 200 : std::stoi(arguments[0]);
   const int rows = arguments.size() > 1 ? std::stoi(arguments[1]) : 5000;
-  std::printf("Distances are shares of the outcome's range, over both ends.\n");
-  std::printf("%-22s %6s %8s %6s %8s %8s %8s %8s %7s\n", "family", "rows", "covered", "not ok",
-              "outward", "rms", "max cut", "margin", "cpu s");
+  std::println("Distances are shares of the outcome's range, over both ends.");
+  std::println("{:22} {:>6} {:>8} {:>6} {:>8} {:>8} {:>8} {:>8} {:>7}", "family", "rows", "covered",
+               "not ok", "outward", "rms", "max cut", "margin", "cpu s");
   for (const Family& family : families()) {
     if (arguments.size() < 3 || arguments[2] == family.name) {
       study(family, samples, rows);

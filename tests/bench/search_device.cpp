@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <cstdio>
+#include <print>
 #include <string>
 
 #include "adversarial/adversarial.h"
@@ -48,8 +49,8 @@ bool devices_agree(const Family& family, int samples, int rows) {
     worst = std::max({worst, distance(expected.bounds, found.bounds) / (most - least),
                       distance(expected.confidence, found.confidence) / (most - least)});
   }
-  std::printf("%-22s %7d %11.1e %7.3f %7.3f\n", family.name.c_str(), rows, worst,
-              on_processor / samples, on_gpu / samples);
+  std::println("{:22} {:7} {:11.1e} {:7.3f} {:7.3f}", family.name, rows, worst,
+               on_processor / samples, on_gpu / samples);
   std::fflush(stdout);
   return worst <= allowed_share_of_range;
 }
@@ -60,12 +61,12 @@ int main(int count, char** words) {
   try {
     require_device(Device::cuda);
   } catch (const Error& error) {
-    std::printf("Left out: %s\n", error.what());
+    std::println("Left out: {}", error.what());
     return 0;
   }
   const int samples = count > 1 ? std::stoi(words[1]) : 5;
   const int rows = count > 2 ? std::stoi(words[2]) : 5000;
-  std::printf("%-22s %7s %11s %7s %7s\n", "family", "rows", "difference", "cpu s", "cuda s");
+  std::println("{:22} {:>7} {:>11} {:>7} {:>7}", "family", "rows", "difference", "cpu s", "cuda s");
   bool agree = true;
   for (const Family& family : families()) {
     agree = devices_agree(family, samples, rows) && agree;

@@ -2,9 +2,9 @@
 // problems: discrete graphs against the exact route, and confounded doses against closed forms.
 // Usage: bench_search_sharpness [PROBLEMS [FIRST_SEED]]
 
-#include <cstdio>
 #include <ctime>
 #include <optional>
+#include <print>
 #include <string>
 #include <vector>
 
@@ -118,13 +118,14 @@ int main(int count, char** words) {
     not_ok += answer.status == Status::ok ? 0 : 1;
     deepest_cut = std::max(deepest_cut, cut);
     if (cut > 0.01 || excess > 0.02 || answer.status != Status::ok) {
-      std::printf("seed %d: [%.3f, %.3f] for [%.3f, %.3f], status %d, %s\n", static_cast<int>(seed),
-                  found.low, found.high, sharp->low, sharp->high, static_cast<int>(answer.status),
-                  describe(trial.problem).c_str());
+      std::println("seed {}: [{:.3f}, {:.3f}] for [{:.3f}, {:.3f}], status {}, {}",
+                   static_cast<int>(seed), found.low, found.high, sharp->low, sharp->high,
+                   static_cast<int>(answer.status), describe(trial.problem));
     }
   }
-  std::printf(
-      "Of %d problems: %d cut at most 1%% of the range, %d lie at most 2%% outside, %d not ok.\n",
+  std::println(
+      "Of {} problems: {} cut at most 1% of the range, {} lie at most 2% outside, {} not ok.",
       problems, safe, tight, not_ok);
-  std::printf("Deepest cut %.2f%%; %.3f CPU s a problem.\n", 100 * deepest_cut, seconds / problems);
+  std::println("Deepest cut {:.2f}%; {:.3f} CPU s a problem.", 100 * deepest_cut,
+               seconds / problems);
 }

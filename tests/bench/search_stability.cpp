@@ -2,7 +2,7 @@
 // allowance: 2% of their width or half a standard error, whichever is larger.
 // Usage: bench_search_stability [SAMPLES [FAMILY]]
 
-#include <cstdio>
+#include <print>
 #include <string>
 
 #include "plan/fit.h"
@@ -71,11 +71,11 @@ int main(int count, char** words) {
         worst[index] = std::max(worst[index], share);
       }
     }
-    std::printf("%-22s", family.name.c_str());
+    std::print("{:22}", family.name);
     for (std::size_t index = 0; index < changes.size(); ++index) {
-      std::printf("  %s: %d of %d, worst %.2f", changes[index].name, within[index], samples,
-                  worst[index]);
+      std::print("  {}: {} of {}, worst {:.2f}", changes[index].name, within[index], samples,
+                 worst[index]);
     }
-    std::printf("\n");
+    std::println();
   }
 }

@@ -73,7 +73,7 @@ static acebound_status simulate(acebound_table* table) {
 }
 
 acebound_status prepare(analysis* work, const scenario* problem, int32_t threads) {
-  *work = (analysis){0};
+  *work = (analysis){};
   TRY(acebound_graph_parse(&work->graph, problem->graph));
   TRY(acebound_table_new(&work->table));
   TRY(simulate(work->table));
@@ -104,14 +104,14 @@ void release(analysis* work) {
   acebound_query_free(work->query);
   acebound_fit_free(work->fit);
   acebound_result_free(work->result);
-  *work = (analysis){0};
+  *work = (analysis){};
 }
 
 analysis prepare_counts(const char* graph) {
   const double x[] = {0, 0, 1, 1};
   const double y[] = {0, 1, 0, 1};
   const double n[] = {40, 10, 20, 30};
-  analysis work = {0};
+  analysis work = {};
   assert_ok(acebound_graph_parse(&work.graph, graph));
   assert_ok(acebound_table_new(&work.table));
   assert_ok(acebound_table_add_numbers(work.table, "x", x, 4, ACEBOUND_TYPE_AUTO));

@@ -130,7 +130,7 @@ static void check_result(const acebound_result* result, const entry* block) {
 
 static void run_case(void** state) {
   const entry* block = *state;
-  analysis work = {0};
+  analysis work = {};
   const acebound_status status = run(&work, block);
   const char* failure = value_of(block, "fails", nullptr);
   if (failure) {

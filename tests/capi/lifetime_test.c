@@ -5,7 +5,7 @@
 static const char* const bow = "x -> y; x <-> y";
 
 static void free_one(analysis* work, size_t which) {
-  analysis one = {0};
+  analysis one = {};
 #define MOVE(index, member)    \
   if (which == (index)) {      \
     one.member = work->member; \
@@ -51,7 +51,7 @@ TEST(a_fit_ignores_later_changes_to_its_inputs) {
 }
 
 TEST(a_fit_made_too_early_says_what_is_missing) {
-  analysis work = {0};
+  analysis work = {};
   assert_ok(acebound_graph_new(&work.graph));
   assert_ok(acebound_table_new(&work.table));
   assert_ok(acebound_options_new(&work.options));

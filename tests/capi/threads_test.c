@@ -85,7 +85,7 @@ static void* fail_alone(void* argument) {
 
 TEST(each_thread_has_its_own_message) {
   assert_fails(acebound_options_set_seed(nullptr, 1), ARGUMENT, "options");
-  job jobs[CALLERS] = {{0}};
+  job jobs[CALLERS] = {{}};
   run_together(fail_alone, jobs);
   for (size_t caller = 0; caller < CALLERS; ++caller) {
     assert_contains(jobs[caller].json, "'out'");

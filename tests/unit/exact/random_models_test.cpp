@@ -75,9 +75,7 @@ std::optional<Answer> answer_of(const Trial& trial, std::size_t assumptions) {
     return make_exact_route(problem)->answer(query_of(problem, trial.query), control);
   } catch (const Error& error) {
     const std::string message = error.what();
-    EXPECT_TRUE(error.kind() == ErrorKind::unsupported ||
-                message.find("too large") != std::string::npos)
-        << message;
+    EXPECT_TRUE(error.kind() == ErrorKind::unsupported || message.contains("too large")) << message;
     return std::nullopt;
   }
 }

@@ -18,7 +18,7 @@ inline ::testing::AssertionResult fails(const std::function<void()>& action, Err
   } catch (const Error& error) {
     const std::string message = error.what();
     for (const std::string& part : parts) {
-      if (message.find(part) == std::string::npos) {
+      if (!message.contains(part)) {
         return ::testing::AssertionFailure() << "no " << part << " in: " << message;
       }
     }

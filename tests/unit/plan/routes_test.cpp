@@ -11,9 +11,7 @@
 namespace acebound::testing {
 namespace {
 
-bool mentions(const std::string& text, const std::string& part) {
-  return text.find(part) != std::string::npos;
-}
+bool mentions(const std::string& text, const std::string& part) { return text.contains(part); }
 
 bool notes(const Answer& answer, const std::string& part) {
   return std::ranges::any_of(answer.notes,
