@@ -22,10 +22,17 @@ constexpr int max_knots = 17;
 constexpr int max_joint_knots = 9;
 constexpr int max_levels = 32;
 constexpr int max_strata = 256;
+/// Products of candidates' features in one Newton step. A critic this costly takes seconds to
+/// train.
+constexpr double max_refined_work = 2e7;
 
 /// Critics are ranked by their confidence limits, or the luckiest of the noisy ones would win.
 double cautious(const Ladder::Rung& rung) {
   return rung.screened.held_out + (caution * rung.screened.standard_error);
+}
+
+double work_of(const Ladder::Rung& rung) {
+  return rung.arena->units().first.back() * std::pow(rung.arena->game().moments.features->width, 2);
 }
 
 /// Makes one aspect finer; false if it cannot be.
@@ -194,7 +201,9 @@ class Climber {
   bool follow(Refinement refine) {
     bool rose = false;
     Resolution trial = current_;
-    for (int left = patience; left > 0;) {
+    const double most_work = model_->growth() * max_refined_work;
+    for (int left = patience;
+         left > 0 && std::max(work_of(ladder_.best[0]), work_of(ladder_.best[1])) < most_work;) {
       const std::vector<std::shared_ptr<Arena>> arenas = next_arenas(refine, trial, left);
       std::vector<Rungs> trained(arenas.size());
       control_->for_each(arenas.size(),
