@@ -41,13 +41,12 @@ class CodedColumn {
     return indicated_ && !std::isnan(value) ? static_cast<double>(value == *indicated_) : value;
   }
 
-  /// Starts to fetch a row that a scattered pass will read `lookahead` rows later.
+  /// Starts to fetch a row that will soon be read, and which may lie past the end.
   void prefetch(std::size_t row) const {
-    if (!column_->numbers.empty()) {
+    if (row < column_->numbers.size()) {
       __builtin_prefetch(&column_->numbers[row]);
     }
   }
-  static constexpr std::size_t lookahead = 32;
 
   [[nodiscard]] const std::string& name() const { return column_->name; }
   /// Empty where the number of distinct values decides.

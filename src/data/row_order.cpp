@@ -2,13 +2,14 @@
 
 #include <algorithm>
 #include <bit>
-#include <boost/sort/spreadsort/integer_sort.hpp>
 #include <cmath>
 #include <limits>
 #include <optional>
 #include <span>
 #include <unordered_map>
 #include <utility>
+
+#include "support/radix_sort.h"
 
 namespace acebound {
 namespace {
@@ -109,6 +110,8 @@ class Sorter {
       entries_.push_back({.key = 0, .row = tally_.rows[at], .at = at});
     }
     starts_.front() = true;
+    spare_.resize(entries_.size());
+    tied_ = {{.first = 0, .last = static_cast<std::uint32_t>(entries_.size())}};
   }
 
   [[nodiscard]] std::size_t runs() const { return runs_; }
@@ -153,6 +156,10 @@ class Sorter {
     Key key;
     std::uint32_t row;
     std::uint32_t at;  ///< its place in the tally
+  };
+  struct Run {
+    std::uint32_t first;
+    std::uint32_t last;  ///< one past its end
   };
   using Levels = std::unordered_map<Key, Level>;
 
@@ -253,37 +260,46 @@ class Sorter {
   /// Sorts each run by its rows' keys.
   template <typename KeyOfValue>
   void split(const CodedColumn& column, const KeyOfValue& key_of_value) {
-    // A loop of its own lets the scattered reads overlap.
-    for (std::size_t at = 0; at < entries_.size(); ++at) {
-      column.prefetch(entries_[std::min(at + CodedColumn::lookahead, entries_.size() - 1)].row);
-      entries_[at].key = key_of_value(column[entries_[at].row]);
-    }
-    for (std::size_t first = 0, last = 1; first < entries_.size(); first = last++) {
-      while (last < entries_.size() && !starts_[last]) {
-        ++last;
+    constexpr std::size_t lookahead = 32;
+    std::size_t fetched = 0;
+    std::vector<Run> tied;
+    for (std::size_t index = 0; index < tied_.size(); ++index) {
+      const auto [first, last] = tied_[index];
+      // Scattered reads overlap if they are asked for early: in short runs, several runs early.
+      for (; fetched < std::min(index + (lookahead / 2), tied_.size()); ++fetched) {
+        column.prefetch(entries_[tied_[fetched].first].row);
+        column.prefetch(entries_[tied_[fetched].last - 1].row);
       }
-      if (last - first > 1) {
-        split_run(first, last);
+      for (std::size_t at = first; at < last; ++at) {
+        column.prefetch(entries_[std::min<std::size_t>(at + lookahead, last - 1)].row);
+        entries_[at].key = key_of_value(column[entries_[at].row]);
       }
+      split_run(tied_[index], tied);
     }
+    tied_ = std::move(tied);
   }
 
-  void split_run(std::size_t first, std::size_t last) {
-    boost::sort::spreadsort::integer_sort(
-        entries_.data() + first, entries_.data() + last,
-        [](const Entry& entry, unsigned bits) { return entry.key >> bits; },
-        [](const Entry& one, const Entry& other) { return one.key < other.key; });
-    for (std::size_t at = first + 1; at < last; ++at) {
-      if (entries_[at].key != entries_[at - 1].key) {
-        starts_[at] = true;
-        ++runs_;
+  void split_run(Run run, std::vector<Run>& tied) {
+    const std::size_t size = run.last - run.first;
+    radix_sort(std::span(entries_).subspan(run.first, size), std::span(spare_));
+    for (std::uint32_t first = run.first, at = first + 1; at <= run.last; ++at) {
+      if (at < run.last && entries_[at].key == entries_[at - 1].key) {
+        continue;
       }
+      if (at - first > 1) {
+        tied.push_back({.first = first, .last = at});
+      }
+      runs_ += first > run.first ? 1 : 0;
+      starts_[first] = true;
+      first = at;
     }
   }
 
   Tally tally_;
   std::vector<Entry> entries_;
+  std::vector<Entry> spare_;
   std::vector<bool> starts_;
+  std::vector<Run> tied_;  ///< the runs of several rows
   std::size_t runs_ = 1;
 };
 

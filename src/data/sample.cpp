@@ -35,15 +35,6 @@ ACEBOUND_VECTORISED Interval range_of(std::span<const double> values) noexcept {
 
 }  // namespace
 
-int Variable::level_index(double value) const {
-  // Counting has no branch to mispredict.
-  if (levels.size() <= lanes<double>) {
-    return static_cast<int>(
-        std::ranges::count_if(levels, [&](double level) { return level < value; }));
-  }
-  return static_cast<int>(std::ranges::lower_bound(levels, value) - levels.begin());
-}
-
 bool Variable::has_missing() const {
   return std::ranges::any_of(values, [](double value) { return std::isnan(value); });
 }

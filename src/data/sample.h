@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -10,6 +11,20 @@
 namespace acebound {
 
 enum class VariableType : std::uint8_t { categorical, ordinal, continuous };
+
+/// How many of the ascending `levels` are less than `value`.
+[[nodiscard]] inline int count_below(const std::vector<double>& levels, double value) {
+  constexpr std::size_t few = 8;
+  if (levels.size() > few) {
+    return static_cast<int>(std::ranges::lower_bound(levels, value) - levels.begin());
+  }
+  // Counting has no branch to mispredict.
+  int count = 0;
+  for (const double level : levels) {
+    count += static_cast<int>(level < value);
+  }
+  return count;
+}
 
 /// One typed column of a sample.
 struct Variable {
@@ -25,7 +40,7 @@ struct Variable {
 
   [[nodiscard]] bool is_discrete() const { return type != VariableType::continuous; }
   /// The position in `levels` of a value that is one of them.
-  [[nodiscard]] int level_index(double value) const;
+  [[nodiscard]] int level_index(double value) const { return count_below(levels, value); }
   [[nodiscard]] bool has_missing() const;
   /// From the smallest value in the data to the largest.
   [[nodiscard]] Interval observed_range() const;

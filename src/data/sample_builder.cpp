@@ -9,6 +9,7 @@
 
 #include "data/coded_column.h"
 #include "data/row_order.h"
+#include "data/row_picker.h"
 #include "data/typing.h"
 #include "support/error.h"
 #include "support/text.h"
@@ -49,17 +50,11 @@ class Builder {
     interpret();
     built_.rows_used = rows_.size();
     merge_rows();
-    weigh_rows();
     if (cluster_) {
       number_clusters(*cluster_);
     }
-    const double observations = built_.sample.observations();
-    for (const CodedColumn& column : variables_) {
-      const bool is_outcome = built_.sample.variables.size() == request_.outcome;
-      built_.sample.variables.push_back(typed_variable(column, rows_, observations, is_outcome));
-      built_.is_labelled.push_back(!column.labels().empty() ||
-                                   column.type() == VariableType::categorical);
-    }
+    type_variables();
+    weigh_rows();
     return std::move(built_);
   }
 
@@ -153,6 +148,18 @@ class Builder {
     built_.sample.counts = sort_and_merge(row_columns(), rows_);
     if (built_.sample.observations() > most_observations) {
       throw Error(ErrorKind::limit, "the counts add up to more than the limit of 2^53");
+    }
+  }
+
+  void type_variables() {
+    const double observations = built_.sample.observations();
+    RowPicker pick(rows_);
+    for (const CodedColumn& column : variables_) {
+      const bool is_outcome = built_.sample.variables.size() == request_.outcome;
+      built_.sample.variables.push_back(
+          typed_variable(column, pick(column), observations, is_outcome));
+      built_.is_labelled.push_back(!column.labels().empty() ||
+                                   column.type() == VariableType::categorical);
     }
   }
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
+#include <utility>
 
 #include "support/error.h"
 #include "support/limits.h"
@@ -15,13 +15,14 @@ constexpr std::size_t most_default_levels = 10;
 
 /// The distinct values in order, or `most + 1` of them if there are more.
 std::vector<double> distinct_values(const std::vector<double>& values, std::size_t most) {
-  std::set<double> distinct;
+  std::vector<double> distinct;
   for (auto value = values.begin(); value != values.end() && distinct.size() <= most; ++value) {
-    if (!std::isnan(*value)) {
-      distinct.insert(*value);
+    const auto place = static_cast<std::size_t>(count_below(distinct, *value));
+    if ((place == distinct.size() || distinct[place] != *value) && !std::isnan(*value)) {
+      distinct.insert(distinct.begin() + static_cast<std::ptrdiff_t>(place), *value);
     }
   }
-  return {distinct.begin(), distinct.end()};
+  return distinct;
 }
 
 void check_spread(const Variable& variable) {
@@ -74,15 +75,11 @@ void replace_values_by_positions(Variable& variable) {
 
 }  // namespace
 
-Variable typed_variable(const CodedColumn& column, const Rows& rows, double observations,
+Variable typed_variable(const CodedColumn& column, std::vector<double> values, double observations,
                         bool is_outcome) {
   Variable variable;
   variable.name = column.name();
-  variable.values.resize(rows.size());
-  for (std::size_t at = 0; at < rows.size(); ++at) {
-    column.prefetch(rows[std::min(at + CodedColumn::lookahead, rows.size() - 1)]);
-    variable.values[at] = column[rows[at]];
-  }
+  variable.values = std::move(values);
   const bool is_declared_discrete = column.type() && column.type() != VariableType::continuous;
   variable.levels =
       distinct_values(variable.values, is_declared_discrete ? limits::levels : most_default_levels);

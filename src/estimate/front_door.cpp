@@ -15,14 +15,26 @@ constexpr int treatment_bins = 6;
 /// For each row one of `pool`, drawn evenly in proportion to `weight`.
 std::vector<int> draw_rows(const Flags& pool, const ByRow& weight) {
   const std::vector<int> members = flagged(pool);
-  std::vector<double> passed;
-  std::transform_inclusive_scan(members.begin(), members.end(), std::back_inserter(passed),
-                                std::plus(), std::cref(weight));
-  std::vector<int> drawn(pool.size());
-  for (int row = 0; row < pool.size() && !members.empty(); ++row) {
-    const double turns = (row + 1) * std::numbers::phi;
-    const double place = (turns - std::floor(turns)) * passed.back();
-    drawn[row] = members[std::ranges::lower_bound(passed, place) - passed.begin()];
+  const auto rows = static_cast<std::size_t>(pool.size());
+  std::vector<int> drawn(rows);
+  double total = 0;
+  for (const int member : members) {
+    total += weight(member);
+  }
+  // Steps of a golden share of the rows, with no common factor, visit each once and spread evenly.
+  auto step = static_cast<std::size_t>(static_cast<double>(rows) / std::numbers::phi);
+  while (std::gcd(step, rows) != 1) {
+    ++step;
+  }
+  double due = 0;
+  std::size_t dealt = 0;
+  std::size_t row = 0;
+  for (const int member : members) {
+    due += weight(member) / total * static_cast<double>(rows);
+    for (; dealt < rows && static_cast<double>(dealt) + 0.5 < due; ++dealt) {
+      drawn[row] = member;
+      row = row + step < rows ? row + step : row + step - rows;
+    }
   }
   return drawn;
 }
@@ -55,6 +67,8 @@ FrontDoor::FrontDoor(const Problem& problem, const FrontDoorSets& sets, Control&
     stratum.lack = with_mediators_.lack(rows, stratum.mediated_chance, [&](Eigen::Index row) {
       return least_propensity * std::clamp(2 * stratum.chance(row), 1e-12, 1.0);
     });
+    stratum.chance = stratum.chance.unstored();
+    stratum.mediated_chance = stratum.mediated_chance.unstored();
   }
 }
 
@@ -102,8 +116,12 @@ void FrontDoor::count_lacks(Transport& transport) const {
     if (is_counted(transport.arm, strata_[stratum_of_.of(row)].value)) {
       note(transport.lack, row, 1, [&] { return 1 / transport.chance(row); });
     }
+    if (!transport.exposed[row]) {
+      continue;
+    }
     for (const Stratum& stratum : strata_) {
-      if (transport.exposed[row] && is_counted(transport.arm, stratum.value)) {
+      const bool lacks = stratum.lack.holds(row) || stratum.lack.rare[row];
+      if (lacks && is_counted(transport.arm, stratum.value)) {
         note(stratum.lack, row, transport.exposure_weight(row) * stratum.chance(row),
              [&] { return transport.density_ratio(stratum, row); });
       }

@@ -225,13 +225,20 @@ std::function<double(Eigen::Index)> Learner::predictor(std::shared_ptr<const Fol
       sources[input].lenders = loan->lenders.data();
     }
   }
-  return [this, models = std::move(models), sources](Eigen::Index row) {
-    boost::container::small_vector<Position, 64> positions;
+  constexpr Eigen::Index lookahead = 8;
+  const Eigen::Index last_row = std::ssize(fold_of_row_) - 1;
+  return [this, models = std::move(models), sources, last_row](Eigen::Index row) {
+    boost::container::small_vector<Position, 64> positions(sources.size(),
+                                                           boost::container::default_init);
     for (std::size_t input = 0; input < sources.size(); ++input) {
       const auto& [values, lenders, held] = sources[input];
-      positions.push_back(values == nullptr ? held
-                                            : design_.inputs[input].locate(
-                                                  values[lenders == nullptr ? row : lenders[row]]));
+      if (lenders != nullptr) {
+        __builtin_prefetch(values + lenders[std::min(row + lookahead, last_row)]);
+      }
+      positions[input] =
+          values == nullptr
+              ? held
+              : design_.inputs[input].locate(values[lenders == nullptr ? row : lenders[row]]);
     }
     return predict_row(*models, static_cast<int>(row), {positions.data(), positions.size()});
   };

@@ -97,8 +97,15 @@ bool is_a_handful(const Sample& sample, const Flags& low, const Flags& exposed) 
 
 }  // namespace
 
-Chances::Chances(Eigen::ArrayXf values)
-    : values_(std::make_shared<const Eigen::ArrayXf>(std::move(values))) {}
+Chances::Chances(Eigen::ArrayXf values, ByRow recipe)
+    : values_(std::make_shared<const Eigen::ArrayXf>(std::move(values))),
+      recipe_(std::move(recipe)) {}
+
+Chances Chances::unstored() const {
+  Chances other = *this;
+  other.values_ = recipe_ ? nullptr : values_;
+  return other;
+}
 
 Chances Chances::complement() const {
   Chances other = *this;
@@ -140,22 +147,30 @@ Propensity::Doses Propensity::fit_doses() const {
 }
 
 Chances Propensity::from_doses(const Flags& exposed) {
-  const Doses& doses = doses_ ? *doses_ : doses_.emplace(fit_doses());
+  if (!doses_) {
+    doses_ = std::make_shared<const Doses>(fit_doses());
+  }
   const Interval window = window_of(problem_.variable(problem_.treatment).values, exposed);
-  const double low = (window.low - doses.seen.low) / doses.seen.width();
-  const double high = (window.high - doses.seen.low) / doses.seen.width();
+  const double low = (window.low - doses_->seen.low) / doses_->seen.width();
+  const double high = (window.high - doses_->seen.low) / doses_->seen.width();
+  const auto in_window = [doses = doses_, low, high](Eigen::Index row) {
+    const auto below = [&](double dose) {
+      return interpolated(doses->below,
+                          grid_place((dose - doses->centres[row]) / doses->spreads[row]));
+    };
+    return static_cast<float>(std::max(below(high) - below(low), 1e-9));
+  };
   Eigen::ArrayXf values(exposed.size());
   double total = 0;
   for (Eigen::Index row = 0; row < values.size(); ++row) {
-    const auto below = [&](double dose) {
-      return interpolated(doses.below,
-                          grid_place((dose - doses.centres[row]) / doses.spreads[row]));
-    };
-    values[row] = static_cast<float>(std::max(below(high) - below(low), 1e-9));
+    values[row] = in_window(row);
     total += problem_.sample->weights[row] * values[row];
   }
-  values = (values * static_cast<float>(share(*problem_.sample, exposed) / total)).min(1);
-  return Chances(std::move(values));
+  const auto scale = static_cast<float>(share(*problem_.sample, exposed) / total);
+  values = (values * scale).min(1);
+  return Chances(std::move(values), [in_window, scale](Eigen::Index row) {
+    return std::min(in_window(row) * scale, 1.0F);
+  });
 }
 
 Chances Propensity::operator()(const Flags& exposed) {

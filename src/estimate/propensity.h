@@ -12,16 +12,22 @@ namespace acebound::estimate {
 class Chances {
  public:
   Chances() = default;
-  explicit Chances(Eigen::ArrayXf values);
+  /// `recipe`, if there is one, gives the values again at little cost.
+  explicit Chances(Eigen::ArrayXf values, ByRow recipe = {});
 
   [[nodiscard]] double operator()(Eigen::Index row) const {
-    const double stored = values_ ? (*values_)[row] : 1;
-    return is_complement_ ? 1 - stored : stored;
+    const double plain = values_ ? (*values_)[row] : from_recipe(row);
+    return is_complement_ ? 1 - plain : plain;
   }
+  /// The same numbers, without the memory for them where they have a recipe.
+  [[nodiscard]] Chances unstored() const;
   [[nodiscard]] Chances complement() const;
 
  private:
+  [[nodiscard]] double from_recipe(Eigen::Index row) const { return recipe_ ? recipe_(row) : 1; }
+
   std::shared_ptr<const Eigen::ArrayXf> values_;
+  ByRow recipe_;
   bool is_complement_ = false;
 };
 
@@ -75,7 +81,7 @@ class Propensity {
   VariableSet covariates_;
   Regressor regressor_;
   std::optional<Chances> second_level_;
-  std::optional<Doses> doses_;
+  std::shared_ptr<const Doses> doses_;
   std::optional<Islands> islands_;
 };
 
