@@ -15,6 +15,8 @@ constexpr double anchors_per_multiplier = 5;
 constexpr double cell_anchors_per_knot = 2;
 constexpr double max_candidates = 5000;
 constexpr double usual_multipliers = 1000;
+/// The candidates, times the square of the features that each has.
+constexpr double costly_work = 2e7;
 
 /// In units of the arena's scale. The entropy then costs a bound under a thousandth of that.
 constexpr double first_temperature = 0.1;
@@ -41,6 +43,11 @@ bool Arena::is_playable() const {
   return critic_.is_complete() &&
          generator_.candidate_count() <= max_candidates * std::pow(model_->growth(), 2) &&
          critic_.size() <= most_multipliers(*model_);
+}
+
+bool Arena::is_costly() const {
+  return units_.first.back() * std::pow(game_.moments.features->width, 2) >=
+         model_->growth() * costly_work;
 }
 
 bool Arena::is_cramped() const {

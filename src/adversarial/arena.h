@@ -26,6 +26,8 @@ class Arena {
   [[nodiscard]] const Resolution& resolution() const { return resolution_; }
   /// Whether the game is small enough to play, and has enough observations for each multiplier.
   [[nodiscard]] bool is_playable() const;
+  /// Whether, once fitted, its critic takes seconds to train, so that a finer one is not tried.
+  [[nodiscard]] bool is_costly() const;
   /// Whether the critic is larger than a reduced network size allows.
   [[nodiscard]] bool is_cramped() const;
 

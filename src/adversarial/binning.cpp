@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 #include <random>
+#include <ranges>
 #include <utility>
 
 #include "support/random.h"
@@ -12,6 +13,7 @@ namespace acebound::adversarial {
 namespace {
 
 constexpr double max_bins = 256;
+constexpr double least_binned_columns = 2;
 constexpr std::size_t max_binned_covariates = 4;
 constexpr double max_covariate_cells = 2000;
 
@@ -71,15 +73,21 @@ Binning::Binning(const Generator& generator, const Critic& critic) : generator_(
       unite(model.anchored(), skips_covariates ? VariableSet() : model.covariates());
   cells_ = discrete_cells(generator, critic, read);
   std::vector<double> residuals = critic.size() > 0 ? own_residuals(model) : std::vector<double>();
-  for (const int index : read) {
-    // Beside a residual, the value matters only near the ends of its range.
-    if (!problem.variable(index).is_discrete() && (residuals.empty() || index != problem.outcome)) {
-      columns_.push_back(oriented(problem.variable(index).values));
-    }
-  }
-  if (!residuals.empty()) {
+  const bool has_residuals = !residuals.empty();
+  if (has_residuals) {
     columns_.push_back(oriented(std::move(residuals)));
   }
+  const auto add_continuous = [&](const VariableSet& variables) {
+    for (const int index : variables | std::views::reverse) {
+      // Beside a residual, the value matters only near the ends of its range.
+      if (!problem.variable(index).is_discrete() && !(has_residuals && index == problem.outcome)) {
+        columns_.push_back(oriented(problem.variable(index).values));
+      }
+    }
+  };
+  const VariableSet responding =
+      intersect(model.anchored(), problem.diagram.descendants({problem.treatment}));
+  add_continuous(responding);
   for (const Comparison* comparison : critic.comparisons()) {
     if (comparison->propensity.size() > 0) {
       std::vector<double>& own = columns_.emplace_back();
@@ -88,6 +96,7 @@ Binning::Binning(const Generator& generator, const Critic& critic) : generator_(
       }
     }
   }
+  add_continuous(subtract(read, responding));
   is_table_ = columns_.empty() && !skips_covariates;
 }
 
@@ -107,10 +116,14 @@ Groups Binning::bins(double count, double least_in_cell, const Anchors* coarser)
     groups.of_row = coarser->of_row;
     groups.count = static_cast<int>(coarser->rows.size());
   }
-  const double share = 1 / std::max(static_cast<double>(columns_.size()), 1.0);
-  const int bins = static_cast<int>(std::clamp(
-      std::round(std::pow(std::max(count / cells_.count, least_in_cell), share)), 2.0, max_bins));
-  for (const std::vector<double>& column : columns_) {
+  const double in_cell = std::max(count / cells_.count, least_in_cell);
+  // Even halving each of many columns would leave almost every row in a bin of its own.
+  const double binned = std::min(std::max(std::ceil(std::log2(in_cell)), least_binned_columns),
+                                 static_cast<double>(columns_.size()));
+  const int bins = static_cast<int>(
+      std::clamp(std::round(std::pow(in_cell, 1 / std::max(binned, 1.0))), 2.0, max_bins));
+  for (const std::vector<double>& column :
+       std::span(columns_).first(static_cast<std::size_t>(binned))) {
     const std::vector<double> edges =
         Spread(column, generator_->model().sample().weights, 4096).knots(bins + 1);
     groups.refine(bins + 1, [&](std::size_t row) {

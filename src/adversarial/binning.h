@@ -28,7 +28,7 @@ class Binning {
   const Generator* generator_;
   bool is_table_ = false;
   Groups cells_;
-  std::vector<std::vector<double>> columns_;
+  std::vector<std::vector<double>> columns_;  ///< those that matter most come first
 };
 
 /// A stratified sample of the rows. Each anchor is drawn from a slice of a bin, and stands for it.

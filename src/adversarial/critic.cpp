@@ -42,8 +42,8 @@ Critic::Critic(const Generator& generator, const Resolution& resolution, Control
     // What is too costly is read more coarsely or left out, which can only widen the bounds.
     const std::vector<Check> checks = checks_of(generator, *comparer, resolution, control);
     const auto added = std::ranges::find_if(checks, [&](const Check& check) {
-      const bool is_held_out = !check.is_saturated && &check != &checks.back();
-      return add_terms(check.terms, is_held_out ? most_multipliers(generator.model()) : infinity);
+      const bool has_fallback = !check.is_saturated && &check != &checks.back();
+      return add_terms(check.terms, has_fallback ? most_multipliers(generator.model()) : infinity);
     });
     is_complete_ = is_complete_ && added != checks.end() && added->is_as_asked;
     is_saturated_ = is_saturated_ && checks.front().is_saturated;
@@ -139,18 +139,22 @@ std::shared_ptr<const FeatureTable> Critic::features(const Units& units,
   table->count = feature_count_ + (tangent_ ? products_.feature_count() : 0);
   table->width = starts.back() + (tangent_ ? products_.width() : 0);
   table->entries.resize(static_cast<std::size_t>(units.first.back()) * table->width);
-  std::span<Entry> rest = table->entries;
+  const auto width = static_cast<std::size_t>(table->width);
   for (int anchor = 0; anchor < units.anchors(); ++anchor) {
-    for (int unit = units.first[anchor]; unit < units.first[anchor + 1]; ++unit) {
-      for (std::size_t index = 0; index < terms_.size(); ++index) {
-        terms_[index].reading.read(units, unit, rows[anchor], terms_[index].first_feature,
-                                   rest.subspan(starts[index]));
-      }
-      if (tangent_) {
-        products_.read(*tangent_, units, unit, rows[anchor], feature_count_,
-                       rest.subspan(starts.back()));
-      }
-      rest = rest.subspan(table->width);
+    const int first = units.first[anchor];
+    for (std::size_t index = 0; index < terms_.size(); ++index) {
+      terms_[index].reading.read(
+          units,
+          {.first_unit = first,
+           .count = units.first[anchor + 1] - first,
+           .row = rows[anchor],
+           .features = table->entries.data() + (first * width) + starts[index],
+           .stride = width},
+          terms_[index].first_feature);
+    }
+    for (int unit = first; tangent_ && unit < units.first[anchor + 1]; ++unit) {
+      products_.read(*tangent_, units, unit, rows[anchor], feature_count_,
+                     std::span(table->entries).subspan((unit * width) + starts.back()));
     }
   }
   return table;

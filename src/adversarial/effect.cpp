@@ -69,7 +69,8 @@ Searched search_ratio(const Model& model, const Objective& difference, const Bou
   Objective baseline = difference;
   baseline.to = *difference.from;
   baseline.from.reset();
-  const Estimate denominator = search(model, baseline, nullptr, control).by_side[0].best;
+  const Estimate denominator =
+      search(model, baseline, nullptr, control, std::span(sides).first(1)).by_side[0].best;
   if (denominator.value <= 0) {
     throw Error(ErrorKind::unsupported,
                 "a ratio needs a positive denominator, but the mean of " +
@@ -92,7 +93,8 @@ Searched search_ratio(const Model& model, const Objective& difference, const Bou
         break;
       }
       objective.from_factor = -ratio;
-      const Bounds bounds = search(model, objective, first_step ? &*first_step : pilot, control);
+      const Bounds bounds = search(model, objective, first_step ? &*first_step : pilot, control,
+                                   std::span(sides).subspan(index, 1));
       first_step = first_step.value_or(bounds);
       bound = bounds.by_side.at(index);
       restate_as_ratio(bound, sides.at(index), ratio);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <set>
 
 namespace acebound::adversarial {
@@ -22,17 +23,10 @@ constexpr int max_knots = 17;
 constexpr int max_joint_knots = 9;
 constexpr int max_levels = 32;
 constexpr int max_strata = 256;
-/// Products of candidates' features in one Newton step. A critic this costly takes seconds to
-/// train.
-constexpr double max_refined_work = 2e7;
 
 /// Critics are ranked by their confidence limits, or the luckiest of the noisy ones would win.
 double cautious(const Ladder::Rung& rung) {
   return rung.screened.held_out + (caution * rung.screened.standard_error);
-}
-
-double work_of(const Ladder::Rung& rung) {
-  return rung.arena->units().first.back() * std::pow(rung.arena->game().moments.features->width, 2);
 }
 
 /// Makes one aspect finer; false if it cannot be.
@@ -78,12 +72,14 @@ bool read_jointly(const Model& model, Resolution& resolution) {
 
 class Climber {
  public:
-  Climber(const Model& model, const Objective& objective, Control& control)
-      : model_(&model), objective_(&objective), control_(&control) {}
+  Climber(const Model& model, const Objective& objective, std::span<const Side> wanted,
+          Control& control)
+      : model_(&model), objective_(&objective), wanted_(wanted), control_(&control) {}
 
   Ladder climb() {
     choose_panel();
-    keep_if_tighter(train(current_, sides));
+    // Gains are judged against the width, which takes both sides.
+    keep_if_tighter(train(current_, sides), sides);
     ladder_.is_cramped = ladder_.most_strained->is_cramped();
     for (bool rose = true; rose;) {
       rose = false;
@@ -99,8 +95,8 @@ class Climber {
     if (!model_->blueprint().separations.empty()) {
       choose_panel();
     }
-    if (resolutions[0] == resolutions[1]) {
-      ladder_.best = train(resolutions[0], sides);
+    if (wanted_.size() == 1 || resolutions[0] == resolutions[1]) {
+      ladder_.best = train(resolutions.at(index_of(wanted_.front())), wanted_);
     } else {
       control_->for_each(sides.size(), [&](std::size_t side) {
         ladder_.best.at(side) =
@@ -164,9 +160,9 @@ class Climber {
     if (model_->blueprint().separations.empty()) {
       return;
     }
-    const std::shared_ptr<const Arena> relaxed = ladder_.best.back().arena;
+    const std::shared_ptr<const Arena> relaxed = ladder_.best.at(index_of(wanted_.back())).arena;
     const auto summits = find_summits(*relaxed, *control_);
-    for (std::size_t side = 0; side < sides.size(); ++side) {
+    for (const std::size_t side : wanted_ | std::views::transform(index_of)) {
       if (const std::optional<Summit>& summit = summits.at(side)) {
         const std::shared_ptr<Arena> arena = arena_at(relaxed->resolution());
         // Free of its tether, the generator shows whether any direction still leads outwards.
@@ -201,17 +197,17 @@ class Climber {
   bool follow(Refinement refine) {
     bool rose = false;
     Resolution trial = current_;
-    const double most_work = model_->growth() * max_refined_work;
-    for (int left = patience;
-         left > 0 && std::max(work_of(ladder_.best[0]), work_of(ladder_.best[1])) < most_work;) {
+    const auto is_costly = [](const Ladder::Rung& rung) { return rung.arena->is_costly(); };
+    for (int left = patience; left > 0 && std::ranges::none_of(ladder_.best, is_costly);) {
       const std::vector<std::shared_ptr<Arena>> arenas = next_arenas(refine, trial, left);
       std::vector<Rungs> trained(arenas.size());
-      control_->for_each(arenas.size(),
-                         [&](std::size_t index) { trained[index] = train(arenas[index], sides); });
+      control_->for_each(arenas.size(), [&](std::size_t index) {
+        trained[index] = train(arenas[index], wanted_);
+      });
       left = std::ssize(arenas) < left ? 0 : left;
       for (const Rungs& rungs : trained) {
         --left;
-        if (keep_if_tighter(rungs)) {
+        if (keep_if_tighter(rungs, wanted_)) {
           current_ = rungs[0].arena->resolution();
           rose = true;
           left = patience;
@@ -221,8 +217,8 @@ class Climber {
     return rose;
   }
 
-  /// Whether the rungs tighten either bound.
-  bool keep_if_tighter(const Rungs& rungs) {
+  /// Whether the rungs tighten the bound of any side in `own`.
+  bool keep_if_tighter(const Rungs& rungs, std::span<const Side> own) {
     const std::shared_ptr<const Arena>& arena = rungs[0].arena;
     const double strain = arena->best_fit().misfit / std::max(arena->critic().size(), 1);
     if (!ladder_.most_strained || strain > strain_) {
@@ -231,7 +227,7 @@ class Climber {
     }
     const double width = ladder_.best[0].screened.held_out + ladder_.best[1].screened.held_out;
     bool tightens = false;
-    for (std::size_t side = 0; side < sides.size(); ++side) {
+    for (const std::size_t side : own | std::views::transform(index_of)) {
       Ladder::Rung& best = ladder_.best.at(side);
       if (!best.arena ||
           cautious(rungs.at(side)) <
@@ -246,6 +242,7 @@ class Climber {
 
   const Model* model_;
   const Objective* objective_;
+  std::span<const Side> wanted_;
   Control* control_;
   std::vector<double> panel_;  ///< empty where no critics are compared
   Resolution current_;
@@ -256,13 +253,14 @@ class Climber {
 
 }  // namespace
 
-Ladder climb(const Model& model, const Objective& objective, Control& control) {
-  return Climber(model, objective, control).climb();
+Ladder climb(const Model& model, const Objective& objective, std::span<const Side> wanted,
+             Control& control) {
+  return Climber(model, objective, wanted, control).climb();
 }
 
 Ladder stand_on(const std::array<Resolution, 2>& resolutions, const Model& model,
-                const Objective& objective, Control& control) {
-  return Climber(model, objective, control).stand_on(resolutions);
+                const Objective& objective, std::span<const Side> wanted, Control& control) {
+  return Climber(model, objective, wanted, control).stand_on(resolutions);
 }
 
 }  // namespace acebound::adversarial

@@ -3,6 +3,7 @@
 #include <array>
 #include <memory>
 #include <optional>
+#include <span>
 
 #include "adversarial/scoring.h"
 #include "adversarial/tangent_search.h"
@@ -27,10 +28,13 @@ struct Ladder {
 };
 
 /// Refines the critic, one aspect at a time, for as long as that tightens a held-out bound.
-[[nodiscard]] Ladder climb(const Model& model, const Objective& objective, Control& control);
+/// Only the `wanted` sides' rungs are of use.
+[[nodiscard]] Ladder climb(const Model& model, const Objective& objective,
+                           std::span<const Side> wanted, Control& control);
 
-/// Trains only the critic of each side's given resolution.
+/// Trains only the critic of each wanted side's given resolution.
 [[nodiscard]] Ladder stand_on(const std::array<Resolution, 2>& resolutions, const Model& model,
-                              const Objective& objective, Control& control);
+                              const Objective& objective, std::span<const Side> wanted,
+                              Control& control);
 
 }  // namespace acebound::adversarial

@@ -72,8 +72,9 @@ int Products::width() const {
 
 std::vector<Entry> Products::Pair::read(const Units& units, int unit, int row) const {
   std::vector<Entry> features(left.width() + right.width());
-  left.read(units, unit, row, 0, features);
-  right.read(units, unit, row, lefts, std::span(features).subspan(left.width()));
+  left.read(units, {.first_unit = unit, .row = row, .features = features.data()}, 0);
+  right.read(units, {.first_unit = unit, .row = row, .features = features.data() + left.width()},
+             lefts);
   return features;
 }
 

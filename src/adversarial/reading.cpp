@@ -46,13 +46,20 @@ Reading Reading::ramps(const Generator& generator, const std::vector<int>& chose
   return reading;
 }
 
-KnotMix Reading::Hats::mix(const Units& units, int unit, int row) const {
-  KnotMix found = mix_between(
-      *knots, units.responses(unit, site) - (guide != nullptr ? guide->centres[row] : 0));
-  if (found.right_share < on_knot || found.right_share > 1 - on_knot) {
-    found.right_share = found.right_share < on_knot ? 0 : 1;
+template <typename Visit>
+void Reading::Hats::each_mix(const Units& units, const Batch& batch, const Visit& visit) const {
+  const double* responses = &units.responses(batch.first_unit, site);
+  const double centre = guide != nullptr ? guide->centres[batch.row] : 0;
+  KnotMix found;
+  for (int index = 0; index < batch.count; ++index) {
+    // All sites but the last keep their value over long runs of units.
+    if (index == 0 || responses[index] != responses[index - 1]) {
+      found = mix_between(*knots, responses[index] - centre);
+      found.right_share = found.right_share < on_knot ? 0 : found.right_share;
+      found.right_share = found.right_share > 1 - on_knot ? 1 : found.right_share;
+    }
+    visit(batch.of(index), found);
   }
-  return found;
 }
 
 Reading Reading::values(const Generator& generator, const std::vector<int>& chosen,
@@ -99,43 +106,65 @@ int Reading::width() const {
   return width;
 }
 
-void Reading::read(const Units& units, int unit, int row, int first,
-                   std::span<Entry> features) const {
-  std::size_t written = 0;
-  for (const std::vector<Hats>& group : groups_) {
-    const std::size_t start = written++;
-    features[start] = {.column = first, .value = 1};
-    int stride = 1;
-    for (const Hats& hats : group) {
-      const auto [left, right] = hats.mix(units, unit, row);
-      for (std::size_t index = start, end = written; index < end; ++index) {
+int Reading::read_group(const std::vector<Hats>& group, const Units& units, const Batch& batch,
+                        int& first) {
+  for (int index = 0; index < batch.count; ++index) {
+    *batch.of(index) = {.column = first, .value = 1};
+  }
+  int written = 1;
+  int stride = 1;
+  for (const Hats& hats : group) {
+    const bool is_on_knots = hats.is_on_knots;
+    hats.each_mix(units, batch, [=](Entry* features, KnotMix mix) {
+      for (int index = 0; index < written; ++index) {
         Entry& entry = features[index];
-        entry.column += (left + (hats.is_on_knots && right > 0 ? 1 : 0)) * stride;
-        if (!hats.is_on_knots) {
-          features[written++] = {.column = entry.column + stride, .value = entry.value * right};
-          entry.value *= 1 - right;
+        entry.column += (mix.left + (is_on_knots && mix.right_share > 0 ? 1 : 0)) * stride;
+        if (!is_on_knots) {
+          features[written + index] = {.column = entry.column + stride,
+                                       .value = entry.value * mix.right_share};
+          entry.value *= 1 - mix.right_share;
         }
       }
-      stride *= static_cast<int>(hats.knots->size());
-    }
-    first += stride;
+    });
+    written *= is_on_knots ? 1 : 2;
+    stride *= static_cast<int>(hats.knots->size());
+  }
+  first += stride;
+  return written;
+}
+
+void Reading::read(const Units& units, Batch batch, int first) const {
+  for (const std::vector<Hats>& group : groups_) {
+    batch.features += read_group(group, units, batch, first);
   }
   for (const Hats& ramps : ramps_) {
-    const auto [left, right] = ramps.mix(units, unit, row);
-    for (int gap = 0; gap + 1 < std::ssize(*ramps.knots); ++gap) {
-      features[written++] = {.column = first++, .value = std::clamp(left + right - gap, 0.0, 1.0)};
-    }
+    const int gaps = static_cast<int>(ramps.knots->size()) - 1;
+    ramps.each_mix(units, batch, [=](Entry* features, KnotMix mix) {
+      for (int gap = 0; gap < gaps; ++gap) {
+        features[gap] = {.column = first + gap,
+                         .value = std::clamp(mix.left + mix.right_share - gap, 0.0, 1.0)};
+      }
+    });
+    first += gaps;
+    batch.features += gaps;
   }
+  const auto add_linear = [&](const auto& distance) {
+    for (int index = 0; index < batch.count; ++index) {
+      *batch.of(index) = {.column = first, .value = distance(batch.first_unit + index) * slope()};
+    }
+    ++first;
+    ++batch.features;
+  };
   for (const int site : linear_sites_) {
-    const double origin = baseline_site_ < 0 ? span_.low : units.responses(unit, baseline_site_);
-    features[written++] = {.column = first++,
-                           .value = (units.responses(unit, site) - origin) * slope()};
+    add_linear([&](int unit) {
+      return units.responses(unit, site) -
+             (baseline_site_ < 0 ? span_.low : units.responses(unit, baseline_site_));
+    });
   }
   for (const Side end : sides) {
     for (int world = 0; world < worlds_; ++world) {
-      features[written++] = {
-          .column = first++,
-          .value = (units.outcomes(unit, outcome_column(world, end)) - span_.low) * slope()};
+      add_linear(
+          [&](int unit) { return units.outcomes(unit, outcome_column(world, end)) - span_.low; });
     }
   }
 }

@@ -35,8 +35,18 @@ class Reading {
   /// A feature's change for each unit of what it reads, unless it is a hat.
   [[nodiscard]] double slope() const { return 1 / span_.width(); }
 
-  /// Writes `width` features of a unit through `row`, numbered from `first`. Some may be zero.
-  void read(const Units& units, int unit, int row, int first, std::span<Entry> features) const;
+  /// Some consecutive units through one row, and where their features go.
+  struct Batch {
+    int first_unit = 0;
+    int count = 1;
+    int row = 0;
+    Entry* features = nullptr;
+    std::size_t stride = 0;  ///< from one unit's features to the next one's
+
+    [[nodiscard]] Entry* of(int index) const { return features + (index * stride); }
+  };
+  /// Writes `width` features of each unit, numbered from `first`. Some may be zero.
+  void read(const Units& units, Batch batch, int first) const;
 
  private:
   struct Hats {
@@ -45,9 +55,14 @@ class Reading {
     const Guide* guide = nullptr;
     bool is_on_knots = false;
 
-    [[nodiscard]] KnotMix mix(const Units& units, int unit, int row) const;
+    /// Calls `visit` with each unit's features and its place among the knots.
+    template <typename Visit>
+    void each_mix(const Units& units, const Batch& batch, const Visit& visit) const;
   };
 
+  /// Writes the products of a group's hats, and returns how many each unit has.
+  static int read_group(const std::vector<Hats>& group, const Units& units, const Batch& batch,
+                        int& first);
   /// The features that are not hats.
   [[nodiscard]] int dense_count() const;
 

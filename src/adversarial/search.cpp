@@ -61,10 +61,11 @@ SearchReport report_on(const Arena& arena, const Equilibrium& result, Side side)
   return report;
 }
 
-/// Finishes the sides that chose this arena, in one pass over the rows.
-void finish(const Ladder& ladder, const Arena& arena, Bounds& bounds, Control& control) {
+/// Finishes the wanted sides that chose this arena, in one pass over the rows.
+void finish(const Ladder& ladder, const Arena& arena, std::span<const Side> wanted, Bounds& bounds,
+            Control& control) {
   std::vector<Side> own;
-  std::ranges::copy_if(sides, std::back_inserter(own), [&](Side side) {
+  std::ranges::copy_if(wanted, std::back_inserter(own), [&](Side side) {
     return ladder.best.at(index_of(side)).arena.get() == &arena;
   });
   std::vector<Challenge> challenges(own.size());
@@ -97,7 +98,7 @@ void finish(const Ladder& ladder, const Arena& arena, Bounds& bounds, Control& c
 
 /// Adds the bounds that need no critic, unless the critics' are clearly better.
 void compare_with_unaided(const Ladder& ladder, const Model& model, const Objective& objective,
-                          Bounds& bounds, Control& control) {
+                          std::span<const Side> wanted, Bounds& bounds, Control& control) {
   const auto is_clear = [&](Side side) {
     const Bound& bound = bounds.by_side.at(index_of(side));
     const double gain =
@@ -105,11 +106,11 @@ void compare_with_unaided(const Ladder& ladder, const Model& model, const Object
     return bound.report.converged &&
            gain > clear_gain * (bound.best.standard_error + bound.best.largest_step);
   };
-  if (std::ranges::all_of(sides, is_clear)) {
+  if (std::ranges::all_of(wanted, is_clear)) {
     return;
   }
   const Bounds unaided = search_unaided(model, objective, control);
-  for (const Side side : sides) {
+  for (const Side side : wanted) {
     Bound& bound = bounds.by_side.at(index_of(side));
     const Estimate& own = bound.unaided.emplace(unaided.by_side.at(index_of(side)).best);
     if (sign_of(side) * (bound.best.value - own.value) > 0) {
@@ -161,8 +162,8 @@ bool has_unbounded_end(const Model& model, const Bounds& bounds) {
 
 }  // namespace
 
-Bounds search(const Model& model, const Objective& objective, const Bounds* pilot,
-              Control& control) {
+Bounds search(const Model& model, const Objective& objective, const Bounds* pilot, Control& control,
+              std::span<const Side> wanted) {
   if (!model.has_constraints()) {
     return search_unaided(model, objective, control);
   }
@@ -173,16 +174,21 @@ Bounds search(const Model& model, const Objective& objective, const Bounds* pilo
       return bounds;
     }
   }
-  const auto lower = pilot != nullptr ? pilot->by_side[0].resolution : std::nullopt;
-  const auto upper = pilot != nullptr ? pilot->by_side[1].resolution : std::nullopt;
-  const Ladder ladder = lower && upper ? stand_on({*lower, *upper}, model, objective, control)
-                                       : climb(model, objective, control);
+  const auto resolution = [&](Side side) {
+    return pilot != nullptr ? pilot->by_side.at(index_of(side)).resolution : std::nullopt;
+  };
+  const auto first = resolution(wanted.front());
+  const auto last = resolution(wanted.back());
+  const Ladder ladder = first && last ? stand_on({*first, *last}, model, objective, wanted, control)
+                                      : climb(model, objective, wanted, control);
+  const auto arena_of = [&](Side side) { return ladder.best.at(index_of(side)).arena; };
   Bounds bounds;
-  control.for_each(sides.size() + 1, [&](std::size_t task) {
-    if (task == sides.size()) {
-      bounds.fit = ladder.most_strained ? test_fit(*ladder.most_strained, control) : FitTest();
-    } else if (task == 0 || ladder.best[1].arena != ladder.best[0].arena) {
-      finish(ladder, *ladder.best.at(task).arena, bounds, control);
+  control.for_each(wanted.size() + 1, [&](std::size_t task) {
+    if (task == wanted.size()) {
+      const bool is_tested = ladder.most_strained && wanted.size() == sides.size();
+      bounds.fit = is_tested ? test_fit(*ladder.most_strained, control) : FitTest();
+    } else if (task == 0 || arena_of(wanted[task]) != arena_of(wanted.front())) {
+      finish(ladder, *arena_of(wanted[task]), wanted, bounds, control);
     }
   });
   for (Bound& bound : bounds.by_side) {
@@ -190,7 +196,7 @@ Bounds search(const Model& model, const Objective& objective, const Bounds* pilo
         bound.report.converged && !ladder.is_cramped && (pilot == nullptr || !pilot->is_cramped);
   }
   bounds.is_cramped = ladder.is_cramped;
-  compare_with_unaided(ladder, model, objective, bounds, control);
+  compare_with_unaided(ladder, model, objective, wanted, bounds, control);
   return bounds;
 }
 

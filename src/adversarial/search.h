@@ -2,6 +2,7 @@
 
 #include <array>
 #include <optional>
+#include <span>
 
 #include "adversarial/critic.h"
 #include "adversarial/model.h"
@@ -36,9 +37,10 @@ struct Bounds {
   bool is_cramped = false;  ///< as in `Ladder`
 };
 
-/// Runs both searches for one objective, and tests the fit. With the bounds of a like objective as
-/// `pilot`, it takes their critics' resolutions and leaves the test to them.
+/// Runs the searches for one objective, and tests the fit. With the bounds of a like objective as
+/// `pilot`, it takes their critics' resolutions and leaves the test to them. If only one side is
+/// `wanted`, the other's bound means nothing, and there is no test.
 [[nodiscard]] Bounds search(const Model& model, const Objective& objective, const Bounds* pilot,
-                            Control& control);
+                            Control& control, std::span<const Side> wanted = sides);
 
 }  // namespace acebound::adversarial
