@@ -67,12 +67,15 @@ double Generator::candidate_count() const {
 }
 
 double Generator::mean_candidates() const {
-  const std::size_t count = std::min(probed_rows, model_->sample().rows());
-  std::vector<int> rows(count);
-  for (std::size_t index = 0; index < count; ++index) {
-    rows[index] = static_cast<int>(((2 * index) + 1) * model_->sample().rows() / (2 * count));
+  if (mean_candidates_ == 0) {
+    const std::size_t count = std::min(probed_rows, model_->sample().rows());
+    std::vector<int> rows(count);
+    for (std::size_t index = 0; index < count; ++index) {
+      rows[index] = static_cast<int>(((2 * index) + 1) * model_->sample().rows() / (2 * count));
+    }
+    mean_candidates_ = propose(rows).first.back() / static_cast<double>(count);
   }
-  return propose(rows).first.back() / static_cast<double>(count);
+  return mean_candidates_;
 }
 
 std::size_t Generator::batch_size() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <functional>
 #include <map>
@@ -81,6 +82,7 @@ class Generator {
   std::vector<Site> sites_;
   std::map<std::size_t, Curves> curves_;
   bool has_tied_mediator_ = false;
+  mutable std::atomic<double> mean_candidates_ = 0;  ///< until it is asked for
 };
 
 }  // namespace acebound::adversarial

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <ranges>
 #include <set>
+#include <tuple>
 
 namespace acebound::adversarial {
 namespace {
@@ -77,9 +78,17 @@ class Climber {
       : model_(&model), objective_(&objective), wanted_(wanted), control_(&control) {}
 
   Ladder climb() {
-    choose_panel();
-    // Gains are judged against the width, which takes both sides.
-    keep_if_tighter(train(current_, sides), sides);
+    const std::shared_ptr<Arena> first = arena_at(current_);
+    // One rung alone leaves threads idle, so they get ready for what comes after it.
+    control_->for_each(2, [&](std::size_t task) {
+      if (task == 0) {
+        choose_panel();
+        // Gains are judged against the width, which takes both sides.
+        keep_if_tighter(train(first, held_out_sides(sides)), sides);
+      } else {
+        look_ahead();
+      }
+    });
     ladder_.is_cramped = ladder_.most_strained->is_cramped();
     for (bool rose = true; rose;) {
       rose = false;
@@ -110,6 +119,16 @@ class Climber {
  private:
   using Rungs = std::array<Ladder::Rung, 2>;
 
+  void look_ahead() const {
+    model_->prepare_influence(*control_);
+    Resolution trial = current_;
+    for (int step = 0; step < patience && more_strata(*model_, trial); ++step) {
+      for (const auto& comparer : model_->comparers()) {
+        std::ignore = comparer->at(trial.levels, trial.strata, *control_);
+      }
+    }
+  }
+
   /// Every critic is screened on the same rows, so that their differences have little noise.
   void choose_panel() {
     const std::vector<double>& weights = model_->sample().weights;
@@ -128,8 +147,13 @@ class Climber {
     return std::make_shared<Arena>(*model_, *objective_, resolution, *control_);
   }
 
+  /// A critic that checks only identified laws needs no folds.
+  [[nodiscard]] std::span<const Side> held_out_sides(std::span<const Side> own) const {
+    return model_->comparers().empty() ? own.first(0) : own;
+  }
+
   [[nodiscard]] Rungs train(const Resolution& resolution, std::span<const Side> own) const {
-    return train(arena_at(resolution), model_->comparers().empty() ? own.first(0) : own);
+    return train(arena_at(resolution), held_out_sides(own));
   }
 
   /// Fits the arena, and trains and screens critics for the sides in `own`.

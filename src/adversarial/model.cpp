@@ -141,6 +141,15 @@ bool Model::is_unbounded(double effect) const {
          std::ranges::any_of(blueprint_.equations, has_stand_in);
 }
 
+void Model::prepare_influence(Control& control) const {
+  control.for_each(mechanisms_.size(), [&](std::size_t index) {
+    if (mechanisms_[index]) {
+      const TensorScope scope(problem_.settings.device);
+      mechanisms_[index]->uncertain().keep_errors(control);
+    }
+  });
+}
+
 Influence Model::influence(const Gradient& gradient, Control& control) const {
   const TensorScope scope(problem_.settings.device);
   Influence total{.by_row = Eigen::VectorXd::Zero(std::ssize(sample().weights))};

@@ -71,6 +71,8 @@ class Model {
 
   /// Each row's influence, through the fitted equations, on a quantity with this gradient.
   [[nodiscard]] Influence influence(const Gradient& gradient, Control& control) const;
+  /// Does ahead of time what all calls of `influence` share.
+  void prepare_influence(Control& control) const;
   /// The weakest first-stage F statistic of the shared equations.
   [[nodiscard]] double strength() const { return strength_; }
   /// The least favourable test of a shared equation against its instruments.

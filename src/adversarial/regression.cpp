@@ -108,30 +108,29 @@ at::Tensor Regression::leverage(const at::Tensor& hidden) const {
   return at::matmul(hidden.detach(), whitening_).square_().sum(-1);
 }
 
-void Regression::for_each_errors(Control& control,
-                                 const std::function<void(const Errors&)>& visit) const {
-  const auto compute = [&](const std::function<void(Errors)>& take) {
-    for_each_batch(sample_->weights, control, [&](const Batch& batch) {
-      const at::Tensor errors = residuals(batch);
-      take({.rows = {batch.rows.begin(), batch.rows.end()},
-            .probes = to_matrix(batch.probes).cast<float>(),
-            .errors = (to_matrix(errors) / error_scale_).cast<float>(),
-            .absorbed = to_matrix(leverage(batch.hidden).clamp_max(1)).cast<float>(),
-            .pooled = to_matrix(
-                (errors * gather(sample_->weights, batch.rows).unsqueeze(1)).t().mm(errors))});
-    });
-  };
+void Regression::find_errors(Control& control, const std::function<void(Errors)>& take) const {
+  for_each_batch(sample_->weights, control, [&](const Batch& batch) {
+    const at::Tensor errors = residuals(batch);
+    take({.rows = {batch.rows.begin(), batch.rows.end()},
+          .probes = to_matrix(batch.probes).cast<float>(),
+          .errors = (to_matrix(errors) / error_scale_).cast<float>(),
+          .absorbed = to_matrix(leverage(batch.hidden).clamp_max(1)).cast<float>(),
+          .pooled = to_matrix(
+              (errors * gather(sample_->weights, batch.rows).unsqueeze(1)).t().mm(errors))});
+  });
+}
+
+bool Regression::keep_errors(Control& control) const {
   if (static_cast<double>(sample_->rows() * (sensitivity_.rows() + output_weights_.size(1))) >
       max_kept_numbers) {
-    compute(visit);
-    return;
+    return false;
   }
   if (const std::scoped_lock lock(errors_mutex_); errors_.empty()) {
     std::vector<Errors> all;
-    compute([&](Errors part) { all.push_back(std::move(part)); });
+    find_errors(control, [&](Errors part) { all.push_back(std::move(part)); });
     errors_ = std::move(all);
   }
-  std::ranges::for_each(errors_, visit);
+  return true;
 }
 
 Influence Regression::influence(const Eigen::MatrixXd& gradient, Control& control) const {
@@ -143,7 +142,7 @@ Influence Regression::influence(const Eigen::MatrixXd& gradient, Control& contro
   Eigen::MatrixXd pooled = Eigen::MatrixXd::Zero(direction.cols(), direction.cols());
   Eigen::MatrixXd exposure = pooled;
   double largest = 0;
-  for_each_errors(control, [&](const Errors& part) {
+  const auto add = [&](const Errors& part) {
     const Eigen::MatrixXf pull = part.probes * scaled;
     influence.by_row(part.rows) =
         pull.cwiseProduct(part.errors).rowwise().sum().cast<double>() * (scale * error_scale_);
@@ -160,7 +159,12 @@ Influence Regression::influence(const Eigen::MatrixXd& gradient, Control& contro
       span -= pull.rowwise().minCoeff().array();
     }
     largest = std::max(largest, scale * (span.abs().cast<double>() * each).maxCoeff());
-  });
+  };
+  if (keep_errors(control)) {
+    std::ranges::for_each(errors_, add);
+  } else {
+    find_errors(control, add);
+  }
   const double size = sample_->effective_size();
   pooled = pooled * size / std::max(size - network_.width(), 1.0);
   influence.hidden_variance = pooled.cwiseProduct(exposure).sum();

@@ -37,6 +37,8 @@ class Regression {
   [[nodiscard]] std::vector<double> residuals(Control& control) const;
   /// Each row's influence, through the output weights, on a quantity with this gradient in them.
   [[nodiscard]] Influence influence(const Eigen::MatrixXd& gradient, Control& control) const;
+  /// Works out the part of that which no gradient changes. False if it is too large to keep.
+  bool keep_errors(Control& control) const;
   /// Hansen's test of the instruments beyond those that the weights use up.
   [[nodiscard]] FitTest overidentification(Control& control) const;
 
@@ -55,7 +57,7 @@ class Regression {
     Eigen::VectorXf absorbed;  ///< each row's leverage
     Eigen::MatrixXd pooled;    ///< their weighted products
   };
-  void for_each_errors(Control& control, const std::function<void(const Errors&)>& visit) const;
+  void find_errors(Control& control, const std::function<void(Errors)>& take) const;
   void for_each_batch(std::span<const double> weights, Control& control,
                       const std::function<void(const Batch&)>& visit) const;
   [[nodiscard]] at::Tensor residuals(const Batch& batch) const;
