@@ -26,12 +26,6 @@ constexpr double closed_gap = 1e-5;
 constexpr double fitting_share = 0.4;
 constexpr double testing_share = 0.15;
 
-void add_note(std::string note, std::vector<std::string>& notes) {
-  if (!std::ranges::contains(notes, note)) {
-    notes.push_back(std::move(note));
-  }
-}
-
 /// Says whether the last effect's bounds are sharp, and otherwise what is known of the gap.
 void judge(const std::array<End, 2>& ends, Answer& answer) {
   const auto& [low, high] = ends;
@@ -54,7 +48,7 @@ void judge(const std::array<End, 2>& ends, Answer& answer) {
                  : "no model was found that attains them";
   }
   answer.guarantee = Guarantee::valid;
-  add_note("The bounds are valid but may not be sharp: " + reason + ".", answer.notes);
+  add_once(answer.notes, "The bounds are valid but may not be sharp: " + reason + ".");
 }
 
 /// One query on one problem, from the choice of a program to the answer.

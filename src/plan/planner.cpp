@@ -15,6 +15,7 @@
 #include "plan/linear.h"
 #include "plan/notes.h"
 #include "plan/sparseness.h"
+#include "support/text.h"
 
 namespace acebound::plan {
 namespace {
@@ -105,9 +106,7 @@ Answer limited(Answer found, const Answer& outer, const Problem& problem, const 
     found.notes.emplace_back("A closed form that is proved valid limits the search's bounds.");
   }
   for (const std::string& note : outer.notes) {
-    if (!std::ranges::contains(found.notes, note)) {
-      found.notes.push_back(note);
-    }
+    add_once(found.notes, note);
   }
   return found;
 }

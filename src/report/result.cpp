@@ -234,9 +234,7 @@ Frame variables_frame(const Problem& problem) {
 
 Frame lines_frame(std::vector<std::string> lines, const std::vector<std::string>& more) {
   for (const std::string& line : more) {
-    if (!std::ranges::contains(lines, line)) {
-      lines.push_back(line);
-    }
+    add_once(lines, line);
   }
   return text_frame("text", lines);
 }

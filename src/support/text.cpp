@@ -102,6 +102,12 @@ std::string in_quotes(std::string_view text) {
   return '"' + shown + (text.size() > longest_quotation ? "...\"" : "\"");
 }
 
+void add_once(std::vector<std::string>& lines, const std::string& line) {
+  if (!std::ranges::contains(lines, line)) {
+    lines.push_back(line);
+  }
+}
+
 std::string join(const std::vector<std::string>& items) {
   std::string text;
   for (std::size_t position = 0; position < items.size(); ++position) {

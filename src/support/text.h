@@ -29,6 +29,8 @@ bool strip_suffix(std::string_view& text, std::string_view suffix);
 
 /// The user's text for a message: in quotes, on one line, and cut short if long.
 [[nodiscard]] std::string in_quotes(std::string_view text);
+/// Appends the line, unless it is there already.
+void add_once(std::vector<std::string>& lines, const std::string& line);
 /// "a", "a and b" or "a, b and c", cut short if long.
 [[nodiscard]] std::string join(const std::vector<std::string>& items);
 [[nodiscard]] std::string join_quoted(const std::vector<std::string>& items);

@@ -11,11 +11,9 @@
 namespace acebound::testing {
 namespace {
 
-bool mentions(const std::string& text, const std::string& part) { return text.contains(part); }
-
 bool notes(const Answer& answer, const std::string& part) {
   return std::ranges::any_of(answer.notes,
-                             [&](const std::string& note) { return mentions(note, part); });
+                             [&](const std::string& note) { return note.contains(part); });
 }
 
 Scenario on_graph(Scenario scenario, const std::string& graph) {
@@ -82,7 +80,7 @@ TEST(Routes, NoPathMeansNoEffect) {
   const Answer answer = on_graph(manski_scenario(), "Y -> X").answer(100);
   EXPECT_EQ(answer.effects.at(0).confidence.low, 0);
   EXPECT_EQ(answer.effects.at(0).confidence.high, 0);
-  EXPECT_TRUE(mentions(answer.explanation, "No directed path"));
+  EXPECT_TRUE(answer.explanation.contains("No directed path"));
 }
 
 TEST(Identified, ShowsItsFormulaAndNeedsNoDefault) {
@@ -278,13 +276,13 @@ TEST(Ladder, NarrowsUntilTheSignIsSettled) {
   const Ladder ladder = climb_ladder(problem, scenario.query(problem),
                                      {"selection(X, positive)", "confounding(X, 2)"}, control);
   ASSERT_EQ(ladder.rungs.size(), 3);
-  EXPECT_TRUE(mentions(ladder.rungs[0].answer.conclusion, "do not settle"));
-  EXPECT_TRUE(mentions(ladder.rungs[0].answer.conclusion, "confounding(X, factor)"));
+  EXPECT_TRUE(ladder.rungs[0].answer.conclusion.contains("do not settle"));
+  EXPECT_TRUE(ladder.rungs[0].answer.conclusion.contains("confounding(X, factor)"));
   for (std::size_t rung = 1; rung < 3; ++rung) {
     EXPECT_LT(ladder.rungs[rung].answer.effects.at(0).bounds.width(),
               ladder.rungs[rung - 1].answer.effects.at(0).bounds.width());
   }
-  EXPECT_TRUE(mentions(ladder.conclusion, "confounding(X, 2), moving X from 0 to 1 raises Y"));
+  EXPECT_TRUE(ladder.conclusion.contains("confounding(X, 2), moving X from 0 to 1 raises Y"));
 }
 
 TEST(Ladder, NamesOnlyTheTightestFactorAndAllowsASignThatIsNotStrict) {
@@ -297,17 +295,19 @@ TEST(Ladder, NamesOnlyTheTightestFactorAndAllowsASignThatIsNotStrict) {
   EXPECT_TRUE(conclusion({"confounding(X, 9)", "confounding(X, 4)"})
                   .starts_with("Given confounding(X, 4), the sign"));
   EXPECT_TRUE(
-      mentions(conclusion({"increasing(X -> Y)"}), "raises Y on average or leaves it as it is"));
+      conclusion({"increasing(X -> Y)"}).contains("raises Y on average or leaves it as it is"));
 }
 
 TEST(Conclusion, SuggestsWhatSuitsTheGraphAndTheQuery) {
   const std::string late = assuming(complier_scenario(), {}).answer(300).conclusion;
-  EXPECT_TRUE(mentions(late, "increasing(Z -> X)"));
-  EXPECT_FALSE(mentions(late, "confounding"));
-  EXPECT_TRUE(mentions(assuming(monotone_instrument_scenario(), {}).answer(300).conclusion,
-                       "slope(Z -> Y, limit)"));
-  EXPECT_TRUE(mentions(assuming(manski_scenario(), {"linear"}).answer(300).conclusion,
-                       "range(Y, low, high)"));
+  EXPECT_TRUE(late.contains("increasing(Z -> X)"));
+  EXPECT_FALSE(late.contains("confounding"));
+  EXPECT_TRUE(assuming(monotone_instrument_scenario(), {})
+                  .answer(300)
+                  .conclusion.contains("slope(Z -> Y, limit)"));
+  EXPECT_TRUE(assuming(manski_scenario(), {"linear"})
+                  .answer(300)
+                  .conclusion.contains("range(Y, low, high)"));
 }
 
 TEST(Defaults, AreLoosenedNoFurtherThanTheDataNeed) {
