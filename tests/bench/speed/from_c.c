@@ -163,7 +163,8 @@ static void time_trial(trial* run) {
   double cpu = 1e9;
   double wall = 1e9;
   double spent = 0;
-  for (int runs = 0; spent < 0.1 || (runs < 3 && spent < 1); ++runs) {
+  // A virtual machine pays extra for its first use of a page, so no size is judged on one run.
+  for (int runs = 0; spent < 0.1 || runs < 2 || (runs < 3 && spent < 1); ++runs) {
     // The largest tables always get fresh pages, so those that they are held against must too.
     if (run->rows >= 100000) {
       malloc_trim(0);

@@ -38,7 +38,7 @@ function time_case(case)
     write("/proc/self/clear_refs", "5")
     resident, cpu, wall, runs, spent = peak_bytes(), Inf, Inf, 0, 0.0
     local result
-    while spent < 0.1 || (runs < 3 && spent < 1)
+    while spent < 0.1 || runs < 2 || (runs < 3 && spent < 1)
         start = cpu_seconds()
         timing = @timed result = analyse(case, table)
         took = cpu_seconds() - start

@@ -56,7 +56,7 @@ time_case <- function(case) {
   resident <- peak_bytes()
   least <- c(Inf, Inf)
   runs <- spent <- 0
-  while (spent < 0.1 || (runs < 3 && spent < 1)) {
+  while (spent < 0.1 || runs < 2 || (runs < 3 && spent < 1)) {
     timing <- time_calls(function() suppressWarnings(analyse(case, data)))
     least <- pmin(least, timing$times)
     spent <- spent + timing$spent
