@@ -4,6 +4,7 @@
 #include <boost/math/distributions/fisher_f.hpp>
 #include <cmath>
 #include <numeric>
+#include <ranges>
 #include <utility>
 
 #include "inference/sampling.h"
@@ -12,6 +13,7 @@ namespace acebound::estimate {
 namespace {
 
 constexpr Eigen::Index most_tallied = 50000;
+constexpr Eigen::Index block_rows = 1024;
 
 /// `value`, moving with `left` and `right` at these rates.
 Estimate linearised(double value, double left_rate, const Estimate& left, double right_rate,
@@ -28,32 +30,56 @@ Estimate linearised(double value, double left_rate, const Estimate& left, double
   return result;
 }
 
+/// Reads each value once. Until the mean is known, a block's values wait in single precision as
+/// offsets from its own mean. With a `control`, the blocks are shared among its threads.
 template <typename Column>
-Estimate mean_of_column(const Sample& sample, const Column& values) {
+Estimate mean_of_column(const Sample& sample, const Column& values, Control* control = nullptr) {
+  struct Block {
+    double total = 0;
+    double centre = 0;
+    Interval span;
+  };
   const Eigen::Index rows = std::ssize(sample.weights);
+  std::vector<Block> blocks((rows + block_rows - 1) / block_rows);
+  Eigen::ArrayXf column(rows);
+  const auto part = [&](std::size_t index) {
+    const Eigen::Index first = static_cast<Eigen::Index>(index) * block_rows;
+    return Eigen::seqN(first, std::min(rows - first, block_rows));
+  };
+  const auto read = [&](std::size_t index) {
+    Eigen::Array<double, Eigen::Dynamic, 1, 0, block_rows> own(part(index).size());
+    for (Eigen::Index row = 0; row < own.size(); ++row) {
+      own[row] = values(part(index).first() + row);
+    }
+    const auto weights = view(sample.weights).segment(part(index).first(), own.size());
+    Block& block = blocks[index];
+    block.total = (weights * own).sum();
+    block.span = {.low = own.minCoeff(), .high = own.maxCoeff()};
+    block.centre = std::min(std::max(block.total / std::max(weights.sum(), 1e-300), block.span.low),
+                            block.span.high);
+    column(part(index)) = ((own - block.centre) / (block.span.width() > 0 ? block.span.width() : 1))
+                              .template cast<float>();
+  };
+  if (control != nullptr) {
+    control->for_each(blocks.size(), read);
+  } else {
+    std::ranges::for_each(std::views::iota(std::size_t{0}, blocks.size()), read);
+  }
+
   double mean = 0;
   Interval span{.low = infinity, .high = -infinity};
-  // The sums of a block stay in registers, which they cannot across a call for each row.
-  Eigen::Array<double, Eigen::Dynamic, 1, 0, 512> block;
-  const auto load = [&](Eigen::Index first) {
-    block.resize(std::min<Eigen::Index>(rows - first, block.MaxSizeAtCompileTime));
-    for (Eigen::Index index = 0; index < block.size(); ++index) {
-      block[index] = values(first + index);
-    }
-  };
-  for (Eigen::Index first = 0; first < rows; first += block.size()) {
-    load(first);
-    mean += (view(sample.weights).segment(first, block.size()) * block).sum();
-    span = span.joined({.low = block.minCoeff(), .high = block.maxCoeff()});
+  for (const Block& block : blocks) {
+    mean += block.total;
+    span = span.joined(block.span);
   }
   if (!std::isfinite(mean) || span.width() == 0) {
     return exactly(std::isfinite(mean) ? span.low : mean);
   }
   const double unit = std::max(span.high - mean, mean - span.low);
-  Eigen::ArrayXf column(rows);
-  for (Eigen::Index first = 0; first < rows; first += block.size()) {
-    load(first);
-    column.segment(first, block.size()) = ((block - mean) / unit).template cast<float>();
+  for (std::size_t index = 0; index < blocks.size(); ++index) {
+    column(part(index)) =
+        column(part(index)) * static_cast<float>(blocks[index].span.width() / unit) +
+        static_cast<float>((blocks[index].centre - mean) / unit);
   }
   return {.value = mean, .scores = Scores(unit, std::move(column))};
 }
@@ -221,8 +247,8 @@ Estimate mean_of(const Sample& sample, const ValuesRef& values) {
   return mean_of_column(sample, values);
 }
 
-Estimate mean_by_row(const Sample& sample, const ByRow& values) {
-  return mean_of_column(sample, values);
+Estimate mean_by_row(const Sample& sample, const ByRow& values, Control* control) {
+  return mean_of_column(sample, values, control);
 }
 
 Estimate share_of(const Sample& sample, const Flags& rows) {

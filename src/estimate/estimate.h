@@ -8,6 +8,7 @@
 #include "data/sample.h"
 #include "estimate/scores.h"
 #include "problem/answer.h"
+#include "support/control.h"
 
 namespace acebound::estimate {
 
@@ -45,7 +46,9 @@ struct Estimate {
 
 [[nodiscard]] Estimate exactly(double value);
 [[nodiscard]] Estimate mean_of(const Sample& sample, const ValuesRef& values);
-[[nodiscard]] Estimate mean_by_row(const Sample& sample, const ByRow& values);
+/// With a `control`, on all its threads.
+[[nodiscard]] Estimate mean_by_row(const Sample& sample, const ByRow& values,
+                                   Control* control = nullptr);
 [[nodiscard]] Estimate share_of(const Sample& sample, const Flags& rows);
 /// `rows` has at least one flag set.
 [[nodiscard]] Estimate mean_among(const Sample& sample, const ByRow& values, const Flags& rows);

@@ -39,6 +39,11 @@ std::vector<int> draw_rows(const Flags& pool, const ByRow& weight) {
   return drawn;
 }
 
+std::vector<bool> as_bits(const Flags& flags) {
+  return flags.any() ? std::vector<bool>(flags.begin(), flags.end())
+                     : std::vector<bool>(flags.size());
+}
+
 bool is_counted(const Arm& arm, double value) { return !arm.among || *arm.among == value; }
 
 }  // namespace
@@ -54,19 +59,32 @@ FrontDoor::FrontDoor(const Problem& problem, const FrontDoorSets& sets, Control&
       with_both_(problem, unite(unite(sets.covariates, sets.mediators), {problem.treatment}),
                  control),
       stratum_of_(ordered_cells(*problem.sample, problem.treatment, treatment_bins)),
+      own_sparsity_(problem.sample->rows()),
       outcome_fits_(fit_outcome(problem, with_both_)) {
-  const auto taken = view(problem.variable(problem.treatment).values);
   for (int cell = 0; cell < stratum_of_.count; ++cell) {
-    const Flags rows = stratum_of_.rows(cell);
-    Stratum& stratum = strata_.emplace_back();
-    stratum.value = is_binned() ? mean_among(*problem.sample, taken, rows).value
-                                : rows.select(taken, -infinity).maxCoeff();
-    stratum.chance = on_covariates_(rows);
-    stratum.mediated_chance = with_mediators_(rows);
-    // A rare stratum is judged against its own share.
-    stratum.lack = with_mediators_.lack(rows, stratum.mediated_chance, [&](Eigen::Index row) {
-      return least_propensity * std::clamp(2 * stratum.chance(row), 1e-12, 1.0);
-    });
+    add_stratum(stratum_of_.rows(cell));
+  }
+}
+
+void FrontDoor::add_stratum(const Flags& rows) {
+  const auto taken = view(problem_.variable(problem_.treatment).values);
+  Stratum& stratum = strata_.emplace_back();
+  stratum.value = is_binned() ? mean_among(*problem_.sample, taken, rows).value
+                              : rows.select(taken, -infinity).maxCoeff();
+  stratum.chance = on_covariates_(rows);
+  stratum.mediated_chance = with_mediators_(rows);
+  // A rare stratum is judged against its own share.
+  const Lack lack = with_mediators_.lack(rows, stratum.mediated_chance, [&](Eigen::Index row) {
+    return least_propensity * std::clamp(2 * stratum.chance(row), 1e-12, 1.0);
+  });
+  stratum.open = as_bits(lack.open);
+  stratum.stray = as_bits(lack.stray);
+  stratum.rare = as_bits(lack.rare);
+  for (const int row : flagged(rows)) {
+    own_sparsity_[row] = lack.holds(row) ? 0 : static_cast<float>(stratum.sparsity(row));
+  }
+  // From here on, a bin's chances are read only at the few rows near a queried value.
+  if (is_binned()) {
     stratum.chance = stratum.chance.unstored();
     stratum.mediated_chance = stratum.mediated_chance.unstored();
   }
@@ -97,15 +115,14 @@ FrontDoor::Transport FrontDoor::transport(const Arm& arm) {
 }
 
 double FrontDoor::leverage(const Transport& transport, Eigen::Index row) const {
-  const Stratum& own = strata_[stratum_of_.of(row)];
   const bool is_used =
-      is_counted(transport.arm, own.value) && !own.lack.holds(row) && !transport.lack.holds(row);
-  return is_used ? transport.density_ratio(own, row) : 0;
+      is_counted(transport.arm, strata_[stratum_of_.of(row)].value) && !transport.lack.holds(row);
+  return is_used ? transport.density(row) * own_sparsity_[row] : 0;
 }
 
 void FrontDoor::count_lacks(Transport& transport) const {
   const Sample& sample = *problem_.sample;
-  const auto note = [&](const Lack& lack, Eigen::Index row, double size, const auto& ratio) {
+  const auto note = [&](const auto& lack, Eigen::Index row, double size, const auto& ratio) {
     const double weight = sample.weights[row] * size;
     transport.open_share += lack.open[row] ? weight : 0;
     transport.stray_share += lack.stray[row] ? weight : 0;
@@ -120,10 +137,10 @@ void FrontDoor::count_lacks(Transport& transport) const {
       continue;
     }
     for (const Stratum& stratum : strata_) {
-      const bool lacks = stratum.lack.holds(row) || stratum.lack.rare[row];
+      const bool lacks = stratum.open[row] || stratum.stray[row] || stratum.rare[row];
       if (lacks && is_counted(transport.arm, stratum.value)) {
-        note(stratum.lack, row, transport.exposure_weight(row) * stratum.chance(row),
-             [&] { return transport.density_ratio(stratum, row); });
+        note(stratum, row, transport.exposure_weight(row) * stratum.chance(row),
+             [&] { return transport.density(row) * stratum.sparsity(row); });
       }
     }
   }
@@ -135,12 +152,11 @@ FrontDoor::Response FrontDoor::response(Stratum& stratum, const Transport& trans
   Response result;
   result.at_mediators = with_both_.predictor(outcome_fit, centre);
   // The limits come in only if some unit under the treatment value has such mediators.
-  const bool is_reached = (stratum.lack.open && transport.exposed).any();
+  const bool is_reached =
+      std::ranges::any_of(flagged(transport.exposed), [&](int row) { return stratum.open[row]; });
   if (is_reached) {
-    result.at_mediators = [&open = stratum.lack.open, fill,
-                           fitted = std::move(result.at_mediators)](Eigen::Index row) {
-      return open[row] ? fill : fitted(row);
-    };
+    result.at_mediators = [&open = stratum.open, fill, fitted = std::move(result.at_mediators)](
+                              Eigen::Index row) { return open[row] ? fill : fitted(row); };
   }
   const auto key = std::pair(&outcome_fit, is_reached ? std::optional(fill) : std::nullopt);
   if (!stratum.fits.contains(key)) {
@@ -199,11 +215,7 @@ Estimate FrontDoor::total(const Transport& transport, double fill,
       return response.expected(row) - response.moved(row);
     });
   };
-  const Sample& sample = *problem_.sample;
-  // Cell means are quicker to look up twice than to store.
-  Estimate estimate = with_both_.uses_cells()
-                          ? mean_by_row(sample, score)
-                          : mean_of(sample, tabulated<double>(sample.rows(), score, control_));
+  Estimate estimate = mean_by_row(*problem_.sample, score, &control_);
   estimate.unseen =
       std::hypot(unseen_error(problem_, with_both_.cells(),
                               [&](Eigen::Index row) { return leverage(transport, row); }),

@@ -27,10 +27,16 @@ class FrontDoor {
     double value = 0;
     Chances chance;           ///< given the covariates
     Chances mediated_chance;  ///< given the mediators too
-    Lack lack;                ///< where no unit of the stratum has such mediators
+    /// As in `Lack`, where no unit of the stratum has such mediators, but at one bit a row.
+    std::vector<bool> open, stray, rare;
     /// The regressions of its response on the treatment and the covariates: by the outcome's fit,
     /// and by the value that rows without overlap get, if any does.
     std::map<std::pair<const Regressor::Fitted*, std::optional<double>>, Regressor::Fitted> fits;
+
+    /// The mediators' density given the covariates alone, against that in the stratum.
+    [[nodiscard]] double sparsity(Eigen::Index row) const {
+      return chance(row) / mediated_chance(row);
+    }
   };
 
   /// How the rows' mediators stand in for those under one treatment value.
@@ -48,10 +54,9 @@ class FrontDoor {
     [[nodiscard]] double exposure_weight(Eigen::Index row) const {
       return exposed[row] ? 1 / chance(row) : 0;
     }
-    /// The mediators' density under the value, against that in a stratum.
-    [[nodiscard]] double density_ratio(const Stratum& stratum, Eigen::Index row) const {
-      return mediated_chance(row) / chance(row) * stratum.chance(row) /
-             stratum.mediated_chance(row);
+    /// The mediators' density under the value, against that given the covariates alone.
+    [[nodiscard]] double density(Eigen::Index row) const {
+      return mediated_chance(row) / chance(row);
     }
   };
 
@@ -64,6 +69,7 @@ class FrontDoor {
   };
 
   [[nodiscard]] bool is_binned() const;
+  void add_stratum(const Flags& rows);
   [[nodiscard]] Transport transport(const Arm& arm);
   void count_lacks(Transport& transport) const;
   /// The weight of a row's outcome.
@@ -83,6 +89,8 @@ class FrontDoor {
   Regressor with_both_;
   Cells stratum_of_;
   std::vector<Stratum> strata_;
+  /// Each row's `sparsity` in its own stratum, or 0 where it has no counterpart there.
+  Eigen::ArrayXf own_sparsity_;
   std::vector<Regressor::Fitted> outcome_fits_;
   Overlap overlap_;
 };

@@ -103,7 +103,7 @@ Chances::Chances(Eigen::ArrayXf values, ByRow recipe)
 
 Chances Chances::unstored() const {
   Chances other = *this;
-  other.values_ = recipe_ ? nullptr : values_;
+  other.values_ = nullptr;
   return other;
 }
 
@@ -126,7 +126,10 @@ Propensity::Propensity(const Problem& problem, VariableSet covariates, Control& 
       regressor_(problem, covariates_, control) {}
 
 Chances Propensity::fitted(const Flags& exposed) const {
-  return Chances(regressor_.unit_means([&](Eigen::Index row) { return exposed[row] ? 1.0 : 0.0; }));
+  const ByRow predictor = regressor_.predictor(
+      regressor_.fit([&](Eigen::Index row) { return exposed[row] ? 1.0 : 0.0; }));
+  return {tabulated<float>(exposed.size(), predictor, control_),
+          [predictor](Eigen::Index row) { return static_cast<float>(predictor(row)); }};
 }
 
 Propensity::Doses Propensity::fit_doses() const {
@@ -168,9 +171,8 @@ Chances Propensity::from_doses(const Flags& exposed) {
   }
   const auto scale = static_cast<float>(share(*problem_.sample, exposed) / total);
   values = (values * scale).min(1);
-  return Chances(std::move(values), [in_window, scale](Eigen::Index row) {
-    return std::min(in_window(row) * scale, 1.0F);
-  });
+  return {std::move(values),
+          [in_window, scale](Eigen::Index row) { return std::min(in_window(row) * scale, 1.0F); }};
 }
 
 Chances Propensity::operator()(const Flags& exposed) {

@@ -8,18 +8,18 @@
 
 namespace acebound::estimate {
 
-/// A probability for each row. Cheap to copy; by default 1.
+/// A probability for each row. Cheap to copy; by default 1. Its `Propensity` must outlive it.
 class Chances {
  public:
   Chances() = default;
-  /// `recipe`, if there is one, gives the values again at little cost.
-  explicit Chances(Eigen::ArrayXf values, ByRow recipe = {});
+  /// `recipe` works the same values out again.
+  Chances(Eigen::ArrayXf values, ByRow recipe);
 
   [[nodiscard]] double operator()(Eigen::Index row) const {
     const double plain = values_ ? (*values_)[row] : from_recipe(row);
     return is_complement_ ? 1 - plain : plain;
   }
-  /// The same numbers, without the memory for them where they have a recipe.
+  /// The same numbers, which take no memory and are slower to read.
   [[nodiscard]] Chances unstored() const;
   [[nodiscard]] Chances complement() const;
 

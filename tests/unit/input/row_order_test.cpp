@@ -5,6 +5,7 @@
 #include <functional>
 #include <numeric>
 #include <random>
+#include <set>
 
 #include "data/sample_builder.h"
 #include "support/problems.h"
@@ -110,6 +111,31 @@ TEST(RowOrder, equal_rows_merge_in_a_symmetric_table_too_long_for_a_plain_sort) 
   for (std::size_t index = 0; index < sorted.variables.size(); ++index) {
     EXPECT_EQ(merged.variables[index].values, sorted.variables[index].values);
   }
+}
+
+TEST(RowOrder, a_long_table_keeps_each_row_whole) {
+  constexpr int rows = 100'000;
+  const auto dose_of = [](int serial) { return std::round(30 * std::sin(serial)); };
+  testing::NamedColumns columns = {{"dose", {}}, {"serial", {}}, {"y", {}}, {"count", {}}};
+  for (int serial = 0; serial < rows; ++serial) {
+    columns[0].second.push_back(dose_of(serial));
+    columns[1].second.push_back(serial);
+    columns[2].second.push_back(serial % 7);
+    columns[3].second.push_back(serial > 30'000 && serial < 70'000 ? 0 : 1 + (serial % 3));
+  }
+  SampleRequest request{.variables = {"dose", "serial", "y"}, .outcome = 2};
+  request.counts = "count";
+  const Sample sample = build_sample(testing::make_table(columns), request).sample;
+  std::set<int> serials;
+  for (std::size_t row = 0; row < sample.rows(); ++row) {
+    const auto serial = static_cast<int>(sample.variables[1].values[row]);
+    ASSERT_EQ(sample.variables[0].values[row], dose_of(serial));
+    ASSERT_EQ(sample.variables[2].values[row], serial % 7);
+    ASSERT_EQ(sample.counts[row], columns[3].second[serial]);
+    serials.insert(serial);
+  }
+  EXPECT_EQ(serials.size(), 60'001);
+  EXPECT_EQ(sample.rows(), serials.size());
 }
 
 }  // namespace
