@@ -13,52 +13,52 @@
 namespace acebound::estimate {
 namespace {
 
-/// Numbers the distinct keys in ascending order.
-Cells numbered(const std::vector<std::int64_t>& keys) {
-  Cells cells{.of_row = std::vector<int>(keys.size())};
-  if (const std::int64_t largest = std::ranges::max(keys); largest < std::ssize(keys)) {
+/// Replaces each key by its place among the distinct ones, and returns their number.
+template <typename Key>
+int renumber(std::vector<Key>& keys) {
+  if (const Key largest = std::ranges::max(keys); largest < std::ssize(keys)) {
     std::vector<int> seen_up_to(largest + 1);
-    for (const std::int64_t key : keys) {
+    for (const Key key : keys) {
       seen_up_to[key] = 1;
     }
     std::partial_sum(seen_up_to.begin(), seen_up_to.end(), seen_up_to.begin());
-    std::ranges::transform(keys, cells.of_row.begin(),
-                           [&](std::int64_t key) { return seen_up_to[key] - 1; });
-    cells.count = seen_up_to.back();
-    return cells;
+    std::ranges::transform(keys, keys.begin(), [&](Key key) { return seen_up_to[key] - 1; });
+    return seen_up_to.back();
   }
-  std::vector<std::int64_t> distinct = keys;
+  std::vector<Key> distinct = keys;
   std::ranges::sort(distinct);
   distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
-  std::ranges::transform(keys, cells.of_row.begin(), [&](std::int64_t key) {
-    return static_cast<int>(std::ranges::lower_bound(distinct, key) - distinct.begin());
+  std::ranges::transform(keys, keys.begin(), [&](Key key) {
+    return static_cast<Key>(std::ranges::lower_bound(distinct, key) - distinct.begin());
   });
-  cells.count = static_cast<int>(distinct.size());
-  return cells;
+  return static_cast<int>(distinct.size());
 }
 
 template <typename RowAt>
 Cells combinations(const Sample& sample, const VariableSet& variables, std::size_t count,
                    const RowAt& row_at) {
-  if (variables.empty()) {
-    return {.of_row = std::vector<int>(count)};
-  }
-  std::vector<std::int64_t> keys(count);
+  Cells cells{.of_row = std::vector<int>(count)};
   std::int64_t span = 1;
   for (const int index : variables) {
     const Variable& variable = sample.variables[index];
-    if (span > INT32_MAX) {
-      const Cells cells = numbered(keys);
-      keys.assign(cells.of_row.begin(), cells.of_row.end());
-      span = cells.count;
-    }
-    const std::int64_t levels = std::ssize(variable.levels);
+    const auto levels = static_cast<int>(variable.levels.size());
+    const auto extend = [&](auto& keys) {
+      for (std::size_t at = 0; at < count; ++at) {
+        keys[at] = (keys[at] * levels) + variable.level_index(variable.values[row_at(at)]);
+      }
+    };
     span *= levels;
-    for (std::size_t at = 0; at < count; ++at) {
-      keys[at] = (keys[at] * levels) + variable.level_index(variable.values[row_at(at)]);
+    if (span <= INT32_MAX) {
+      extend(cells.of_row);
+      continue;
     }
+    std::vector<std::int64_t> wide(cells.of_row.begin(), cells.of_row.end());
+    extend(wide);
+    span = renumber(wide);
+    cells.of_row.assign(wide.begin(), wide.end());
   }
-  return numbered(keys);
+  cells.count = variables.empty() ? 1 : renumber(cells.of_row);
+  return cells;
 }
 
 /// For each cell, the clusters in which `values` are not all 0, and the sum of the squares of their
@@ -145,9 +145,8 @@ Cells ordered_cells(const Sample& sample, int variable, int bins) {
   }
   Cells cells{.of_row = std::vector<int>(sample.rows()),
               .count = static_cast<int>(tops.size()) + 1};
-  std::ranges::transform(column.values, cells.of_row.begin(), [&](double value) {
-    return static_cast<int>(std::ranges::count_if(tops, [&](double top) { return top < value; }));
-  });
+  std::ranges::transform(column.values, cells.of_row.begin(),
+                         [&](double value) { return count_below(tops, value); });
   return cells;
 }
 

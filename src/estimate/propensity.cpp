@@ -97,8 +97,9 @@ bool is_a_handful(const Sample& sample, const Flags& low, const Flags& exposed) 
 
 }  // namespace
 
-Chances::Chances(Eigen::ArrayXf values, ByRow recipe)
-    : values_(std::make_shared<const Eigen::ArrayXf>(std::move(values))),
+Chances::Chances(ByRow recipe, Eigen::ArrayXf values)
+    : values_(values.size() > 0 ? std::make_shared<const Eigen::ArrayXf>(std::move(values))
+                                : nullptr),
       recipe_(std::move(recipe)) {}
 
 Chances Chances::unstored() const {
@@ -128,8 +129,10 @@ Propensity::Propensity(const Problem& problem, VariableSet covariates, Control& 
 Chances Propensity::fitted(const Flags& exposed) const {
   const ByRow predictor = regressor_.predictor(
       regressor_.fit([&](Eigen::Index row) { return exposed[row] ? 1.0 : 0.0; }));
-  return {tabulated<float>(exposed.size(), predictor, control_),
-          [predictor](Eigen::Index row) { return static_cast<float>(predictor(row)); }};
+  // A cell's mean is as quickly looked up as stored.
+  return Chances(predictor, regressor_.uses_cells()
+                                ? Eigen::ArrayXf()
+                                : tabulated<float>(exposed.size(), predictor, control_));
 }
 
 Propensity::Doses Propensity::fit_doses() const {
@@ -171,8 +174,9 @@ Chances Propensity::from_doses(const Flags& exposed) {
   }
   const auto scale = static_cast<float>(share(*problem_.sample, exposed) / total);
   values = (values * scale).min(1);
-  return {std::move(values),
-          [in_window, scale](Eigen::Index row) { return std::min(in_window(row) * scale, 1.0F); }};
+  return Chances(
+      [in_window, scale](Eigen::Index row) { return std::min(in_window(row) * scale, 1.0F); },
+      std::move(values));
 }
 
 Chances Propensity::operator()(const Flags& exposed) {

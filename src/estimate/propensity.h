@@ -12,8 +12,8 @@ namespace acebound::estimate {
 class Chances {
  public:
   Chances() = default;
-  /// `recipe` works the same values out again.
-  Chances(Eigen::ArrayXf values, ByRow recipe);
+  /// `values`, unless empty, saves calling `recipe`, which gives the same.
+  explicit Chances(ByRow recipe, Eigen::ArrayXf values = {});
 
   [[nodiscard]] double operator()(Eigen::Index row) const {
     const double plain = values_ ? (*values_)[row] : from_recipe(row);
