@@ -20,7 +20,6 @@ namespace {
 constexpr double slow_seconds = 5;
 
 struct Count {
-  int trials = 0;
   int missed = 0;
   int falsified = 0;
   int unconverged = 0;
@@ -37,7 +36,6 @@ void record(int seed, const MixedModel::Trial& trial, double seconds, Count& cou
     }
     return happened ? 1 : 0;
   };
-  ++count.trials;
   count.seconds.push_back(seconds);
   count.falsified += note(answer.status == Status::falsified, "falsified " + answer.fit.constraint);
   count.unconverged += note(answer.status == Status::unconverged, "unconverged");
@@ -74,7 +72,7 @@ int main(int count, char** words) {
                "trials", "missed", "falsified", "unconverged", "median s", "most s");
   for (auto& [method, own] : counts) {
     std::ranges::sort(own.seconds);
-    std::println("{:12} {:6} {:6} {:9} {:11} {:8.2f} {:7.1f}", name_of(method), own.trials,
+    std::println("{:12} {:6} {:6} {:9} {:11} {:8.2f} {:7.1f}", name_of(method), own.seconds.size(),
                  own.missed, own.falsified, own.unconverged, own.seconds[own.seconds.size() / 2],
                  own.seconds.back());
   }
