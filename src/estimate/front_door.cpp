@@ -81,7 +81,7 @@ void FrontDoor::add_stratum(const Flags& rows) {
   stratum.stray = as_bits(lack.stray);
   stratum.rare = as_bits(lack.rare);
   for (const int row : flagged(rows)) {
-    own_sparsity_[row] = lack.holds(row) ? 0 : static_cast<float>(stratum.sparsity(row));
+    own_sparsity_[row] = lack.holds(row) ? 0 : stratum.sparsity(row);
   }
   // From here on, a bin's chances are read only at the few rows near a queried value.
   if (is_binned()) {

@@ -90,7 +90,7 @@ class FrontDoor {
   Cells stratum_of_;
   std::vector<Stratum> strata_;
   /// Each row's `sparsity` in its own stratum, or 0 where it has no counterpart there.
-  Eigen::ArrayXf own_sparsity_;
+  Values own_sparsity_;
   std::vector<Regressor::Fitted> outcome_fits_;
   Overlap overlap_;
 };

@@ -120,6 +120,34 @@ TEST(HardData, TheWorstCaseOfGapsIsNotSharpIfAnotherVariableCanFillThem) {
   EXPECT_EQ(scenario.answer(500).guarantee, Guarantee::valid);
 }
 
+TEST(HardData, TheFrontDoorReadsACellOfAnyWeight) {
+  NamedColumns columns = {{"X", {}}, {"M", {}}, {"Y", {}}, {"count", {}}, {"weight", {}}};
+  for (const int x : {0, 1, 2}) {
+    for (const int m : {0, 1}) {
+      for (const int y : {0, 1}) {
+        const int ones = 20 + (10 * x) + (40 * m);
+        const Row row = {1.0 * x, 1.0 * m, 1.0 * y, y == 1 ? ones : 100.0 - ones,
+                         x == 0 && m == 1 ? 1e-40 : 1};
+        for (std::size_t column = 0; column < row.size(); ++column) {
+          columns[column].second.push_back(row[column]);
+        }
+      }
+    }
+  }
+  ProblemOptions options;
+  options.weights = "weight";
+  const Problem problem = make_problem("X -> M -> Y; X <-> Y", columns, "X", "Y", {}, options);
+  Query query;
+  query.kind = QueryKind::att;
+  query.from = 1;
+  query.to = {0};
+  Control control;
+  const Interval bounds = Fit(problem, control).answer(query, control).effects.at(0).bounds;
+  // Those at X = 0 have M = 0 and a mean of 0.2; under X = 1, half would have M = 1 and 0.6.
+  EXPECT_NEAR(bounds.low, -0.2, 1e-9);
+  EXPECT_NEAR(bounds.high, -0.2, 1e-9);
+}
+
 TEST(HardData, AnOvershootIsJudgedByStudentsTailWithFewClusters) {
   Sample sample;
   sample.clusters = {0, 1, 2, 3, 4};
