@@ -36,6 +36,16 @@ void require_positive_denominator(const Problem& problem, const Query& query,
   }
 }
 
+/// An infinite limit shows that the denominator may be zero. If it may as well be just below zero,
+/// the ratio can be anything.
+void allow_for_negative_denominator(const Problem& problem, const Query& query, Answer& answer) {
+  for (Effect& effect : answer.effects) {
+    if (plan::may_divide_by_negative(problem, query) && !effect.confidence.is_finite()) {
+      effect.confidence = {};
+    }
+  }
+}
+
 }  // namespace
 
 Fit::Fit(Problem problem, Control& control)
@@ -47,6 +57,7 @@ Fit::Fit(Problem problem, Control& control)
 Answer Fit::answer(const Query& query, Control& control) const {
   auto [problem, answer] = answer_within_defaults(problem_, *planner_, query, control);
   require_positive_denominator(problem, query, answer);
+  allow_for_negative_denominator(problem, query, answer);
   // A point from a formula rests on no default, unless its route says so.
   const bool is_formula =
       answer.method == Method::identified || answer.method == Method::closed_form;

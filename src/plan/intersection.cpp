@@ -122,10 +122,17 @@ FitTest intersect_answers(Answer& answer, const Answer& outer, const Sample& sam
           .constraint = constraint};
 }
 
+bool may_divide_by_negative(const Problem& problem, const Query& query) {
+  return query.kind == QueryKind::ratio && problem.limits(problem.outcome).low < 0;
+}
+
 void keep_possible(Answer& answer, const Problem& problem, const Query& query) {
   for (Effect& effect : answer.effects) {
     const Interval possible = estimate::possible_effects(problem, query, effect.to);
-    if (possible.low <= possible.high) {
+    // A ratio's limits take its denominator to be positive, which only its bounds can show.
+    const bool is_undefined =
+        may_divide_by_negative(problem, query) && effect.bounds.is_whole_line();
+    if (possible.low <= possible.high && !is_undefined) {
       move_into(effect, possible);
       effect.confidence = clamped(effect.confidence, possible);
     }

@@ -16,6 +16,10 @@ void record_test(Answer& answer, const FitTest& test);
 FitTest intersect_answers(Answer& answer, const Answer& outer, const Sample& sample, double level,
                           const std::string& constraint);
 
+/// Whether the query is a ratio of means that the outcome's range does not keep from being
+/// negative.
+[[nodiscard]] bool may_divide_by_negative(const Problem& problem, const Query& query);
+
 /// Cuts each effect down to what the assumptions allow whatever the data.
 void keep_possible(Answer& answer, const Problem& problem, const Query& query);
 

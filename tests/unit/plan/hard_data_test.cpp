@@ -1,6 +1,9 @@
 #include <gtest/gtest.h>
 
+#include <tuple>
+
 #include "plan/intersection.h"
+#include "support/error.h"
 #include "support/scenarios.h"
 
 namespace acebound::testing {
@@ -146,6 +149,34 @@ TEST(HardData, TheFrontDoorReadsACellOfAnyWeight) {
   // Those at X = 0 have M = 0 and a mean of 0.2; under X = 1, half would have M = 1 and 0.6.
   EXPECT_NEAR(bounds.low, -0.2, 1e-9);
   EXPECT_NEAR(bounds.high, -0.2, 1e-9);
+}
+
+/// Y has exactly this mean at X = 0, with a standard error of 0.1, and X adds 1.
+Answer ratio_over(double denominator, const std::string& graph, MethodChoice method) {
+  NamedColumns columns = {{"X", {}}, {"Y", {}}};
+  for (int row = 0; row < 400; ++row) {
+    const int pair = row / 2;
+    columns[0].second.push_back(row % 2);
+    columns[1].second.push_back(denominator + (row % 2) + ((pair - 99.5) / 40));
+  }
+  ProblemOptions options;
+  options.settings.method = method;
+  const Problem problem = make_problem(graph, columns, "X", "Y", {"increasing(X -> Y)"}, options);
+  Control control;
+  return Fit(problem, control).answer(build_query(problem, {.kind = QueryKind::ratio}), control);
+}
+
+TEST(HardData, ARisingOutcomeSaysNothingOfARatioWhoseDenominatorMayBeNegative) {
+  for (const MethodChoice method : {MethodChoice::automatic, MethodChoice::adversarial}) {
+    EXPECT_THROW(std::ignore = ratio_over(-1, "X -> Y", method), Error);
+    EXPECT_THROW(std::ignore = ratio_over(0.5, "X -> Y; X <-> Y", method), Error);
+    const Effect unsure = ratio_over(0.05, "X -> Y", method).effects.at(0);
+    EXPECT_NEAR(unsure.bounds.low, 21, 1e-3);
+    EXPECT_TRUE(unsure.confidence.is_whole_line());
+    const Effect sure = ratio_over(1, "X -> Y", method).effects.at(0);
+    EXPECT_GT(sure.confidence.low, 1);
+    EXPECT_LT(sure.confidence.high, 3);
+  }
 }
 
 TEST(HardData, AnOvershootIsJudgedByStudentsTailWithFewClusters) {
