@@ -12,7 +12,6 @@
 namespace acebound::adversarial {
 namespace {
 
-constexpr int fold_count = 5;
 /// In observed ranges: where an infinite limit is put, and the least effect that it can explain.
 constexpr double stand_in_distance = 1e10;
 constexpr double unbounded_effect = 1e3;

@@ -1,11 +1,14 @@
 #include "adversarial/subsample.h"
 
 #include <algorithm>
+#include <cmath>
 #include <memory>
 #include <utility>
 
 #include "adversarial/binning.h"
 #include "estimate/subgroup.h"
+#include "inference/sampling.h"
+#include "support/random.h"
 
 namespace acebound::adversarial {
 namespace {
@@ -22,9 +25,13 @@ bool Subsample::is_needed(const Problem& problem) {
 
 Subsample::Subsample(Problem problem, const std::optional<Subgroup>& subgroup)
     : problem_(std::move(problem)) {
-  if (!is_needed(problem_)) {
-    return;
+  if (is_needed(problem_)) {
+    thin_rows(subgroup);
   }
+  deal_folds();
+}
+
+void Subsample::thin_rows(const std::optional<Subgroup>& subgroup) {
   const Sample& whole = *problem_.sample;
   Groups cells(whole.rows());
   if (problem_.variable(problem_.treatment).is_discrete()) {
@@ -42,11 +49,9 @@ Subsample::Subsample(Problem problem, const std::optional<Subgroup>& subgroup)
   for (std::size_t row = 0; row < whole.rows(); ++row) {
     variances[picks.of_row[row]] += whole.weights[row] * whole.weights[row] / whole.counts[row];
   }
-  estimate::Flags is_kept = estimate::Flags::Constant(std::ssize(whole.counts), false);
-  is_kept(picks.rows) = true;
   rows_ = picks.rows;
   std::ranges::sort(rows_);
-  Sample sample = *estimate::on_rows(problem_, is_kept).sample;
+  Sample sample = *estimate::on_rows(problem_, rows_).sample;
   for (std::size_t index = 0; index < rows_.size(); ++index) {
     const int pick = picks.of_row[rows_[index]];
     sample.weights[index] = weights[pick];
@@ -54,6 +59,39 @@ Subsample::Subsample(Problem problem, const std::optional<Subgroup>& subgroup)
   }
   problem_.sample = std::make_shared<const Sample>(std::move(sample));
   problem_.memo.reset();
+}
+
+/// Instruments and covariates are binned by held-out predictions, which differ from fold to fold.
+/// Equal observations that stayed one row would share a bin because they share a treatment and an
+/// outcome, and the bins would seem to move both.
+void Subsample::deal_folds() {
+  const Sample& merged = *problem_.sample;
+  if (!merged.clusters.empty() || std::ranges::max(merged.counts) < 2) {
+    return;
+  }
+  const Eigen::MatrixXd split = fold_weights(merged, fold_count, fold_seed);
+  std::vector<int> sources;
+  std::vector<std::uint8_t> folds;
+  for (int row = 0; row < split.rows(); ++row) {
+    for (std::uint8_t fold = 0; fold < fold_count; ++fold) {
+      if (split(row, fold) > 0) {
+        sources.push_back(row);
+        folds.push_back(fold);
+      }
+    }
+  }
+  Sample dealt = *estimate::on_rows(problem_, sources).sample;
+  for (std::size_t index = 0; index < sources.size(); ++index) {
+    int& source = sources[index];
+    dealt.weights[index] = split(source, folds[index]);
+    const double whole = std::floor(merged.counts[source]);
+    const double taken = std::round(whole * dealt.weights[index] / merged.weights[source]);
+    dealt.counts[index] = taken * (merged.counts[source] / whole);
+    source = rows_.empty() ? source : rows_[source];
+  }
+  dealt.folds = std::move(folds);
+  rows_ = std::move(sources);
+  problem_.sample = std::make_shared<const Sample>(std::move(dealt));
 }
 
 Query Subsample::restrict(Query query) const {

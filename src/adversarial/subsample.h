@@ -9,7 +9,7 @@
 namespace acebound::adversarial {
 
 /// A problem cut down to the rows that a search reads. Beyond some size, more rows would cost time
-/// and move the bounds by less than the search's own precision.
+/// and move the bounds by less than the search's own precision. Each row lies in one fold.
 class Subsample {
  public:
   /// Rare treatment levels, and a small subgroup, keep more than their share of rows.
@@ -23,8 +23,11 @@ class Subsample {
   [[nodiscard]] Query restrict(Query query) const;
 
  private:
+  void thin_rows(const std::optional<Subgroup>& subgroup);
+  void deal_folds();
+
   Problem problem_;
-  std::vector<int> rows_;  ///< empty if all are kept
+  std::vector<int> rows_;  ///< where each row came from; empty if nothing has changed
 };
 
 }  // namespace acebound::adversarial

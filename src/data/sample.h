@@ -56,6 +56,8 @@ struct Sample {
   std::vector<double> weights;
   /// Each row's cluster, numbered from 0; empty when observations are independent.
   std::vector<int> clusters;
+  /// Each row's fold, if its observations have been dealt so that no row spans two; else empty.
+  std::vector<std::uint8_t> folds;
 
   [[nodiscard]] std::size_t rows() const { return counts.size(); }
   /// The sum of the counts.

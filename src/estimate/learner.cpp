@@ -15,7 +15,6 @@
 namespace acebound {
 namespace {
 
-constexpr int fold_count = 5;
 constexpr double widest_logit = 14;
 constexpr int guess_bins = 12;
 
@@ -74,6 +73,9 @@ Sample draw_training_rows(const Sample& sample, std::size_t inputs, std::uint64_
     if (!sample.clusters.empty()) {
       training.clusters.push_back(sample.clusters[row]);
     }
+    if (!sample.folds.empty()) {
+      training.folds.push_back(sample.folds[row]);
+    }
   }
   return training;
 }
@@ -98,6 +100,10 @@ Learner::Learner(const Sample& sample, VariableSet inputs, std::uint64_t seed)
 void Learner::assign_folds(const Sample& training, std::uint64_t seed) {
   const Eigen::ArrayXXd split = fold_weights(training, fold_count, seed);
   held_out_ = (split.colwise() / split.rowwise().sum().max(1e-300)).cast<float>();
+  if (!sample_->folds.empty()) {
+    fold_of_row_ = sample_->folds;
+    return;
+  }
   fold_of_row_.resize(sample_->rows());
   std::vector<std::uint8_t> fold_of_cluster(
       training.clusters.empty() ? 0 : std::ranges::max(sample_->clusters) + 1);

@@ -39,7 +39,7 @@ struct FoldModels {
 };
 
 /// Caps the cost of learning: each row is kept with a probability that follows its weight, and goes
-/// to `rows`. The result has their weights, counts and clusters, and no variables.
+/// to `rows`. The result has their weights, counts, clusters and folds, and no variables.
 [[nodiscard]] Sample draw_training_rows(const Sample& sample, std::size_t inputs,
                                         std::uint64_t seed, std::vector<int>& rows);
 

@@ -11,20 +11,16 @@ namespace acebound::estimate {
 namespace {
 
 template <typename Value>
-std::vector<Value> kept(const std::vector<Value>& values, const Flags& rows) {
-  std::vector<Value> result;
-  result.reserve(values.empty() ? 0 : rows.count());
-  for (Eigen::Index row = 0; row < std::ssize(values); ++row) {
-    if (rows[row]) {
-      result.push_back(values[row]);
-    }
-  }
+std::vector<Value> kept(const std::vector<Value>& values, std::span<const int> rows) {
+  std::vector<Value> result(values.empty() ? 0 : rows.size());
+  std::ranges::transform(rows.first(result.size()), result.begin(),
+                         [&](int row) { return values[row]; });
   return result;
 }
 
 }  // namespace
 
-Problem on_rows(Problem problem, const Flags& rows) {
+Problem on_rows(Problem problem, std::span<const int> rows) {
   const Sample& whole = *problem.sample;
   Sample part;
   for (const Variable& variable : whole.variables) {
@@ -36,10 +32,11 @@ Problem on_rows(Problem problem, const Flags& rows) {
   }
   part.counts = kept(whole.counts, rows);
   part.weights = kept(whole.weights, rows);
-  const double total = share(whole, rows);
+  const double total = view(part.weights).sum();
   for (double& weight : part.weights) {
     weight /= total;
   }
+  part.folds = kept(whole.folds, rows);
   part.clusters = kept(whole.clusters, rows);
   std::unordered_map<int, int> renumbered;
   for (int& cluster : part.clusters) {
@@ -54,7 +51,7 @@ Problem in_subgroup(const Problem& problem, const Query& query) {
   if (!query.subgroup) {
     return problem;
   }
-  Problem part = on_rows(problem, rows_in(problem, query));
+  Problem part = on_rows(problem, flagged(rows_in(problem, query)));
   const VariableSet upstream = problem.diagram.ancestors(query.subgroup->variables);
   VariableSet tied = upstream;
   for (const VariableSet& cause : problem.diagram.hidden_causes) {

@@ -93,6 +93,10 @@ Eigen::MatrixXd fold_weights(const Sample& sample, int folds, std::uint64_t seed
   }
   Eigen::MatrixXd split = Eigen::MatrixXd::Zero(std::ssize(sample.counts), folds);
   for (Eigen::Index row = 0; row < split.rows(); ++row) {
+    if (!sample.folds.empty()) {
+      split(row, sample.folds[row] % folds) = sample.weights[row];
+      continue;
+    }
     const double whole = std::floor(sample.counts[row]);
     if (!sample.clusters.empty() || whole < 2) {
       const int fold = sample.clusters.empty() ? any_fold() : fold_of_cluster[sample.clusters[row]];

@@ -36,7 +36,7 @@ void for_blocks(const Sample& sample,
                 const std::function<void(Eigen::Index first, Eigen::Index count)>& visit);
 
 /// Splits the observations at random, keeping clusters whole. Entry (row, fold) is the part of the
-/// row's weight that falls in the fold.
+/// row's weight that falls in the fold. A sample that has its own folds keeps them.
 [[nodiscard]] Eigen::MatrixXd fold_weights(const Sample& sample, int folds, std::uint64_t seed);
 
 }  // namespace acebound
