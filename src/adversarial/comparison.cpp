@@ -6,6 +6,7 @@
 
 #include "adversarial/blueprint.h"
 #include "adversarial/grid.h"
+#include "adversarial/instrument_score.h"
 #include "estimate/learner.h"
 #include "support/random.h"
 
@@ -135,7 +136,7 @@ Comparer::Comparer(Problem problem, const Blueprint& blueprint, const Constraint
       constraint_(constraint),
       independence_(constraint.independence),
       varied_(moved_by(problem_, blueprint, constraint)),
-      needs_propensity_(
+      follows_covariates_(
           !blueprint.diagram.separated(independence_.instruments, independence_.given, {})),
       exact_levels_(problem_.sample->rows()),
       exact_strata_(problem_.sample->rows()) {
@@ -150,9 +151,6 @@ Comparer::Comparer(Problem problem, const Blueprint& blueprint, const Constraint
     has_exact_strata_ =
         exact_strata_.count == 1 || cells <= most_exact_cells(problem_, blueprint, constraint);
   }
-  // A learned score reads the covariates, so its bins depend on them even if the instruments do
-  // not.
-  needs_propensity_ = needs_propensity_ || (!has_exact_levels_ && has_learned_score());
 }
 
 std::shared_ptr<const Comparison> Comparer::at(int levels, int strata, Control& control) const {
@@ -173,19 +171,32 @@ std::shared_ptr<const Comparison> Comparer::at(int levels, int strata, Control& 
 
 Comparison Comparer::by_levels(int levels, Control& control) const {
   const Sample& sample = *problem_.sample;
-  Groups groups = has_exact_levels_
-                      ? exact_levels_
-                      : bin_by_score(instrument_score(control), sample.weights, levels);
+  Groups groups = exact_levels_;
+  if (!has_exact_levels_) {
+    const std::vector<double>& score = instrument_score(control);
+    const Eigen::Index copies = std::ssize(score) / std::ssize(sample.weights);
+    const Eigen::VectorXd weights =
+        as_vector(sample.weights).replicate(copies, 1) / static_cast<double>(copies);
+    groups = bin_by_score(score, {weights.data(), score.size()}, levels);
+  }
   if (constraint_.claim != Claim::independent) {
     put_in_order(groups, problem_.variable(independence_.instruments.front()).values);
   }
   Comparison comparison;
-  comparison.level = std::move(groups.of_row);
   comparison.levels = groups.count;
-  if (needs_propensity_ && !has_exact_strata_ && groups.count > 1) {
+  // Each fold bins by its own learned score, so its propensities must be those of its own bins.
+  const bool is_by_fold = groups.of_row.size() > sample.rows();
+  for (std::size_t row = 0; row < sample.rows(); ++row) {
+    comparison.level.push_back(
+        groups.of_row[row + (is_by_fold ? sample.folds[row] * sample.rows() : 0)]);
+  }
+  // A learned score reads the covariates, so its bins may follow them even if the instruments do
+  // not.
+  const bool needs_propensity = follows_covariates_ || (!has_exact_levels_ && has_learned_score());
+  if (needs_propensity && !has_exact_strata_ && groups.count > 1) {
     Eigen::MatrixXd& known = propensities_[has_exact_levels_ ? 0 : levels];
     if (known.size() == 0) {
-      known = held_out_probabilities(sample, independence_.given, comparison.level, groups.count,
+      known = held_out_probabilities(sample, independence_.given, groups.of_row, groups.count,
                                      fold_seed, control);
     }
     comparison.propensity = known;
@@ -204,15 +215,8 @@ const std::vector<double>& Comparer::instrument_score(Control& control) const {
     return problem_.variable(independence_.instruments.front()).values;
   }
   if (score_.empty()) {
-    const auto predict = [&](const VariableSet& inputs) {
-      return held_out_means(*problem_.sample, inputs, unit_scaled(problem_, varied_), fold_seed,
-                            control);
-    };
-    Eigen::VectorXd shift = predict(unite(independence_.instruments, independence_.given));
-    if (!independence_.given.empty()) {
-      shift -= predict(independence_.given);
-    }
-    score_.assign(shift.begin(), shift.end());
+    score_ = learned_score(*problem_.sample, independence_.instruments, independence_.given,
+                           unit_scaled(problem_, varied_), follows_covariates_, control);
   }
   return score_;
 }

@@ -50,7 +50,7 @@ class Comparer {
   Constraint constraint_;
   Independence independence_;
   int varied_;  ///< what the instruments move
-  bool needs_propensity_;
+  bool follows_covariates_;
   bool has_exact_levels_ = false;
   bool has_exact_strata_ = false;
   Groups exact_levels_;

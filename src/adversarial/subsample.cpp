@@ -66,9 +66,6 @@ void Subsample::thin_rows(const std::optional<Subgroup>& subgroup) {
 /// outcome, and the bins would seem to move both.
 void Subsample::deal_folds() {
   const Sample& merged = *problem_.sample;
-  if (!merged.clusters.empty() || std::ranges::max(merged.counts) < 2) {
-    return;
-  }
   const Eigen::MatrixXd split = fold_weights(merged, fold_count, fold_seed);
   std::vector<int> sources;
   std::vector<std::uint8_t> folds;

@@ -98,7 +98,11 @@ class LowerEnvelope {
     });
     total.unseen = (uses * unseen_).matrix().stableNorm();
     if (errors_.allFinite()) {
-      total.optimism = optimism(simulated_errors(offers, weights, bounds), uses, level);
+      const Values errors = simulated_errors(offers, weights, bounds);
+      // The best of several tied levels owes its lead to noise.
+      const double luck = is_cautious ? std::max(errors.mean(), 0.0) : 0;
+      total.value -= luck;
+      total.optimism = optimism(errors, uses, level) - luck;
     }
     return total / share_of(sample_, group);
   }

@@ -100,10 +100,6 @@ Learner::Learner(const Sample& sample, VariableSet inputs, std::uint64_t seed)
 void Learner::assign_folds(const Sample& training, std::uint64_t seed) {
   const Eigen::ArrayXXd split = fold_weights(training, fold_count, seed);
   held_out_ = (split.colwise() / split.rowwise().sum().max(1e-300)).cast<float>();
-  if (!sample_->folds.empty()) {
-    fold_of_row_ = sample_->folds;
-    return;
-  }
   fold_of_row_.resize(sample_->rows());
   std::vector<std::uint8_t> fold_of_cluster(
       training.clusters.empty() ? 0 : std::ranges::max(sample_->clusters) + 1);
@@ -113,6 +109,10 @@ void Learner::assign_folds(const Sample& training, std::uint64_t seed) {
     held_out_.row(static_cast<Eigen::Index>(index)).maxCoeff(&fold_of_cluster[cluster]);
     const int next = static_cast<int>(renumbered.size());
     design_.clusters.push_back(renumbered.try_emplace(cluster, next).first->second);
+  }
+  if (!sample_->folds.empty()) {
+    fold_of_row_ = sample_->folds;
+    return;
   }
   for (std::size_t row = 0; row < fold_of_row_.size(); ++row) {
     fold_of_row_[row] = fold_of_cluster.empty() ? static_cast<std::uint8_t>(row % fold_count)
@@ -137,7 +137,7 @@ std::size_t Learner::key(const Eigen::ArrayXd& target) const {
   return key;
 }
 
-FoldModels Learner::fit(const Eigen::ArrayXd& target, Control& control) const {
+FoldModels Learner::fit(const Eigen::ArrayXXd& target, Control& control) const {
   const auto known = target.isFinite().eval();
   FoldModels models;
   if (!known.any()) {
@@ -149,8 +149,9 @@ FoldModels Learner::fit(const Eigen::ArrayXd& target, Control& control) const {
   if (models.span.width() == 0) {
     return models;
   }
-  const Eigen::ArrayXd unit = known.select((target - models.span.low) / models.span.width(), 0);
-  const Eigen::ArrayXd weights = known.select(weights_.cast<double>(), 0);
+  const Eigen::ArrayXXd unit = known.select((target - models.span.low) / models.span.width(), 0);
+  const Eigen::ArrayXXd weights =
+      known.select(weights_.cast<double>().replicate(1, target.cols()), 0);
   models.logistic = (unit == 0 || unit == 1).all();
   models.scale = 1;
   if (!models.logistic) {
@@ -161,8 +162,9 @@ FoldModels Learner::fit(const Eigen::ArrayXd& target, Control& control) const {
   const FeatureTable table(design_, std::ssize(rows_));
   control.for_each(fold_count, [&](std::size_t fold) {
     const Eigen::ArrayXf seen = 1 - held_out_.col(static_cast<Eigen::Index>(fold));
-    Lesson lesson{.target = ((unit - models.centre) / models.scale).cast<float>(),
-                  .weights = weights.cast<float>() * seen,
+    const Eigen::Index own = static_cast<Eigen::Index>(fold) % target.cols();
+    Lesson lesson{.target = ((unit.col(own) - models.centre) / models.scale).cast<float>(),
+                  .weights = weights.col(own).cast<float>() * seen,
                   .counts = (counts_ * seen).max(1e-6F),
                   .logistic = models.logistic};
     if (lesson.weights.sum() > 0) {
@@ -285,30 +287,46 @@ bool Learner::is_explained(const Eigen::ArrayXd& target, const Eigen::ArrayXd& g
   return worst < (2 * std::log(tests)) + 3;
 }
 
-Eigen::MatrixXd held_out_means(const Sample& sample, const VariableSet& inputs,
-                               const Eigen::MatrixXd& targets, std::uint64_t seed,
-                               Control& control) {
-  const Learner learner(sample, inputs, seed);
-  Eigen::MatrixXd means(targets.rows(), targets.cols());
-  control.for_each(targets.cols(), [&](std::size_t task) {
+namespace {
+
+/// A column of predictions for each of `count` targets, which `target` gives for training.
+Eigen::MatrixXd fit_each(const Sample& sample, const Learner& learner, Eigen::Index count,
+                         const std::function<Eigen::ArrayXXd(Eigen::Index)>& target,
+                         Control& control) {
+  Eigen::MatrixXd means(std::ssize(sample.counts), count);
+  control.for_each(count, [&](std::size_t task) {
     const auto column = static_cast<Eigen::Index>(task);
-    auto models = std::make_shared<const FoldModels>(
-        learner.fit(learner.in_training(targets.col(column)), control));
+    auto models = std::make_shared<const FoldModels>(learner.fit(target(column), control));
     means.col(column) =
         tabulated<double>(sample.rows(), learner.predictor(std::move(models)), control);
   });
   return means;
 }
 
+}  // namespace
+
+Eigen::MatrixXd held_out_means(const Sample& sample, const VariableSet& inputs,
+                               const Eigen::MatrixXd& targets, std::uint64_t seed,
+                               Control& control) {
+  const Learner learner(sample, inputs, seed);
+  return fit_each(
+      sample, learner, targets.cols(),
+      [&](Eigen::Index column) { return learner.in_training(targets.col(column)); }, control);
+}
+
 Eigen::MatrixXd held_out_probabilities(const Sample& sample, const VariableSet& inputs,
                                        const std::vector<int>& classes, int class_count,
                                        std::uint64_t seed, Control& control) {
-  const Eigen::Map<const Eigen::ArrayXi> labels(classes.data(), std::ssize(classes));
-  Eigen::MatrixXd indicators(labels.size(), class_count == 2 ? 1 : class_count);
-  for (int column = 0; column < indicators.cols(); ++column) {
-    indicators.col(column) = (labels == column).cast<double>();
-  }
-  Eigen::ArrayXXd chances = held_out_means(sample, inputs, indicators, seed, control);
+  const Learner learner(sample, inputs, seed);
+  const auto labels = Eigen::Map<const Eigen::ArrayXi>(classes.data(), std::ssize(classes))
+                          .reshaped(std::ssize(sample.counts), Eigen::AutoSize);
+  const Eigen::ArrayXXi trained = labels(learner.training_rows(), Eigen::seqN(0, labels.cols()));
+  Eigen::ArrayXXd chances = fit_each(
+      sample, learner, class_count == 2 ? 1 : class_count,
+      [&](Eigen::Index column) -> Eigen::ArrayXXd {
+        return (trained == static_cast<int>(column)).cast<double>();
+      },
+      control);
   if (class_count == 2) {
     chances.conservativeResize(Eigen::NoChange, 2);
     chances.col(1) = 1 - chances.col(0);

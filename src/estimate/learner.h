@@ -64,10 +64,12 @@ class Learner {
  public:
   Learner(const Sample& sample, VariableSet inputs, std::uint64_t seed);
 
+  [[nodiscard]] const std::vector<int>& training_rows() const { return rows_; }
   /// `values` at the rows that the models learn from, which is how targets are given.
   [[nodiscard]] Eigen::ArrayXd in_training(const std::function<double(Eigen::Index)>& values) const;
   /// Learns from the rows whose target is not NaN. A target with two values gets a logistic link.
-  [[nodiscard]] FoldModels fit(const Eigen::ArrayXd& target, Control& control) const;
+  /// It has one column, or one for each fold's model.
+  [[nodiscard]] FoldModels fit(const Eigen::ArrayXXd& target, Control& control) const;
   /// A hash of all that `fit` depends on.
   [[nodiscard]] std::size_t key(const Eigen::ArrayXd& target) const;
   /// Predicts any row of the sample from the models that did not see it. This learner and the loan
@@ -107,6 +109,7 @@ class Learner {
                                              Control& control);
 
 /// The same for P(class | inputs): one positive column for each class, summing to 1 in each row.
+/// If each fold has its own classes, `classes` goes through all the rows once for each fold.
 [[nodiscard]] Eigen::MatrixXd held_out_probabilities(const Sample& sample,
                                                      const VariableSet& inputs,
                                                      const std::vector<int>& classes,
