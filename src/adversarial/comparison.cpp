@@ -20,6 +20,10 @@ constexpr double quantile_cell_observations = 200;
 constexpr double max_tied_cells = 80;
 constexpr double min_cell_observations = 5;
 constexpr int max_profile_classes = 4;
+/// The least trusted propensity, against an even share. A fit's thin tail rests on few
+/// rows, and a critic would take its errors for an instrument's pull.
+constexpr double trust_per_root = 15;
+constexpr Interval trust = {.low = 0.05, .high = 0.2};
 
 /// Bins that narrow towards both ends, where an instrument says most.
 Groups bin_by_score(const std::vector<double>& values, std::span<const double> weights, int bins) {
@@ -190,16 +194,16 @@ Comparison Comparer::by_levels(int levels, Control& control) const {
     comparison.level.push_back(
         groups.of_row[row + (is_by_fold ? sample.folds[row] * sample.rows() : 0)]);
   }
-  // A learned score reads the covariates, so its bins may follow them even if the instruments do
-  // not.
-  const bool needs_propensity = follows_covariates_ || (!has_exact_levels_ && has_learned_score());
-  if (needs_propensity && !has_exact_strata_ && groups.count > 1) {
+  if ((is_by_fold || follows_covariates_) && !has_exact_strata_ && groups.count > 1) {
     Eigen::MatrixXd& known = propensities_[has_exact_levels_ ? 0 : levels];
     if (known.size() == 0) {
       known = held_out_probabilities(sample, independence_.given, groups.of_row, groups.count,
                                      fold_seed, control);
     }
     comparison.propensity = known;
+    comparison.trusted_propensity =
+        std::clamp(trust_per_root / std::sqrt(sample.effective_size()), trust.low, trust.high) /
+        groups.count;
   }
   return comparison;
 }
@@ -216,7 +220,7 @@ const std::vector<double>& Comparer::instrument_score(Control& control) const {
   }
   if (score_.empty()) {
     score_ = learned_score(*problem_.sample, independence_.instruments, independence_.given,
-                           unit_scaled(problem_, varied_), follows_covariates_, control);
+                           unit_scaled(problem_, varied_), control);
   }
   return score_;
 }

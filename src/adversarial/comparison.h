@@ -22,6 +22,7 @@ struct Comparison {
   int levels = 0;
   /// P(level | covariates) for each row; empty if constant within strata.
   Eigen::MatrixXd propensity;
+  double trusted_propensity = 0;  ///< the least at which a row tests an independence
 };
 
 /// Makes, and keeps, the comparisons that test one constraint at each resolution.

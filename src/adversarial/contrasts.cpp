@@ -91,7 +91,7 @@ SparseRows weighted_contrasts(const Comparison& comparison, std::span<const int>
   const auto for_each_open_level = [&](int row, const auto& visit) {
     for (int level = 0; level < comparison.levels; ++level) {
       const double propensity = comparison.propensity(row, level);
-      if (propensity * comparison.levels >= min_relative_propensity) {
+      if (propensity >= comparison.trusted_propensity) {
         visit((comparison.strata.of_row[row] * comparison.levels) + level,
               comparison.level[row] == level ? 1 / propensity : 0);
       }

@@ -74,13 +74,13 @@ std::vector<double> score_by(const Learner& learner, FoldModels fitted, const Sa
 
 std::vector<double> learned_score(const Sample& sample, const VariableSet& instruments,
                                   const VariableSet& covariates, const Eigen::VectorXd& target,
-                                  bool by_fold, Control& control) {
+                                  Control& control) {
   const Learner learner(sample, unite(instruments, covariates), fold_seed);
   const FoldModels fitted = learner.fit(learner.in_training(target), control);
-  std::vector<std::vector<double>> scores(by_fold ? fold_count : 1);
+  std::vector<std::vector<double>> scores(fold_count);
   control.for_each(scores.size(), [&](std::size_t fold) {
     FoldModels models = fitted;
-    if (by_fold && !fitted.folds.empty()) {
+    if (!fitted.folds.empty()) {
       std::ranges::fill(models.folds, fitted.folds[fold]);
     }
     scores[fold] =

@@ -35,7 +35,7 @@ void accumulate(Gradient& total, const Gradient& part);
 /// All that is fitted once and serves every query on the same population.
 class Model {
  public:
-  /// `conditioned` are the variables that select the population.
+  /// `conditioned` are the variables that select the population. The problem is a `Subsample`'s.
   Model(const Problem& problem, const VariableSet& conditioned, Control& control);
 
   [[nodiscard]] const Problem& problem() const { return problem_; }

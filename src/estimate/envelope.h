@@ -13,7 +13,7 @@ struct MeanTrend {
   int variable = 0;
   Interval slope;
   std::string name;  ///< of the assumption, for messages
-  /// Take a tighter bound from another level only where it is clearly tighter.
+  /// Take a tighter bound from another level only where it is clearly tighter, less its luck.
   bool is_cautious = false;
 };
 

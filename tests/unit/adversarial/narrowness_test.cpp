@@ -26,6 +26,62 @@ Effect expect_covers(const Design& design, int rows, double truth) {
   return effect;
 }
 
+/// `causes`, and then X and Y of a unit whose instruments move its chance of treatment from `least`
+/// to `most`. Those whom they cannot move have the outcomes that put the effect at its upper bound.
+Row at_upper_bound(Row causes, double chance, Interval reach, double risk, Dice& dice) {
+  const double resistance = dice.uniform();
+  const double x = resistance < chance ? 1 : 0;
+  const double untreated = resistance < reach.low ? 0 : dice.coin(risk);
+  const double treated = resistance > reach.high ? 1 : dice.coin(risk);
+  causes.insert(causes.end(), {x, x > 0 ? treated : untreated});
+  return causes;
+}
+
+TEST(Narrowness, EqualRowsAreNotBinnedByTheirTreatment) {
+  const auto draw = [](Dice& dice) {
+    const double z = dice.coin(0.5);
+    return at_upper_bound({std::max(dice.normal(), 0.0), z}, 0.3 + (0.4 * z),
+                          {.low = 0.3, .high = 0.7}, 0.5, dice);
+  };
+  for (const char* graph : {"{A Z} -> X -> Y; X <-> Y", "{A Z} -> X -> Y; A -> Y; X <-> Y"}) {
+    const Effect effect = expect_covers(design_of(graph, {"A", "Z", "X", "Y"}, draw), 20000, 0.3);
+    EXPECT_NEAR(effect.bounds.high, 0.3, 0.02) << graph;
+  }
+}
+
+/// The mean distance of the upper bound from Manski's, which is sharp here: neither A nor B moves
+/// X.
+double mean_cut_by_idle_instruments(double tie_to_covariate, MethodChoice method) {
+  const auto draw = [=](Dice& dice) {
+    const double w = dice.normal();
+    const double chance = logistic(2 * std::sin(1.5 * w));
+    return at_upper_bound({(tie_to_covariate * w) + dice.normal(), dice.coin(0.5), w}, chance,
+                          {.low = chance, .high = chance}, logistic(2 * w), dice);
+  };
+  const Design design = design_of(
+      std::string("{A B W} -> X -> Y; W -> Y; X <-> Y") + (tie_to_covariate != 0 ? "; W -> A" : ""),
+      {"A", "B", "W", "X", "Y"}, draw);
+  constexpr int samples = 8;
+  double cut = 0;
+  for (int seed = 0; seed < samples; ++seed) {
+    const NamedColumns table = design.columns(1500, seed);
+    Problem problem = design.problem(table);
+    problem.settings.method = method;
+    const double manski = mean_of(1500, [&](std::size_t row) {
+      return column(table, "X")[row] == column(table, "Y")[row] ? 1 : 0;
+    });
+    cut += (manski - ask(problem, design.query()).effects.at(0).bounds.high) / samples;
+  }
+  return cut;
+}
+
+TEST(Narrowness, IdleInstrumentsDoNotBorrowACovariatesPull) {
+  EXPECT_LT(mean_cut_by_idle_instruments(0, MethodChoice::adversarial), 0.02);
+  EXPECT_LT(mean_cut_by_idle_instruments(1.5, MethodChoice::adversarial), 0.02);
+  // This takes the best of four tied estimates, which leans inwards by about one standard error.
+  EXPECT_LT(mean_cut_by_idle_instruments(0, MethodChoice::automatic), 0.03);
+}
+
 TEST(Narrowness, TwoInstrumentsWhosePullDependsOnACovariate) {
   const auto draw = [](Dice& dice) {
     const double a = dice.normal();
