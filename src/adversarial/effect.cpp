@@ -157,16 +157,26 @@ double margin(const Model& model, const Query& query, const Objective& objective
          (z * z * unseen / 2);
 }
 
-/// What turns the margin of E[Y(to)] - r E[Y(from)] into one for the ratio r. The denominator is
-/// taken at its confidence limit, which holds Fieller's set and is infinite where that is.
-double per_denominator(const Model& model, const Query& query, const Searched& searched,
-                       Side side) {
+/// The outward confidence limit of a ratio r, from the margin of E[Y(to)] - r E[Y(from)]. The
+/// denominator is taken at its own limit, which holds Fieller's set and is infinite where that is.
+double ratio_limit(const Model& model, const Query& query, const Searched& searched,
+                   const Estimate& ratio, double sign, double reach) {
   const Estimate& least = searched.least_denominator;
-  const Estimate& best = searched.bounds.by_side.at(index_of(side)).best;
-  // Away from zero, the extreme models come to have the least denominator.
-  const double centre = sign_of(side) * best.value > 0 ? least.cautious : best.outcome_from;
-  const double limit = centre - margin(model, query, searched.objectives.front(), least);
-  return limit > 0 ? 1 / limit : infinity;
+  const double doubt = margin(model, query, searched.objectives.front(), least);
+  const auto over = [&](double amount, double denominator) {
+    return denominator > doubt ? amount / (denominator - doubt) : infinity;
+  };
+  const double centre = sign * ratio.cautious;
+  if (reach == 0 || std::isinf(centre)) {
+    return centre;
+  }
+  // Beyond zero, the extreme models are those with the least denominator.
+  if (sign * ratio.value > 0) {
+    return centre + over(reach, least.cautious);
+  }
+  const double near = centre + over(reach, ratio.outcome_from);
+  const double numerator = (centre * ratio.outcome_from) + reach;
+  return numerator > 0 ? std::max(near, over(numerator, least.cautious)) : near;
 }
 
 }  // namespace
@@ -218,11 +228,11 @@ Effect to_effect(const Model& model, const Query& query, const Searched& searche
       const bool is_infinite = query.kind != QueryKind::ratio && model.is_unbounded(value);
       return std::clamp(is_infinite ? sign * infinity : value, possible.low, possible.high);
     };
-    const double scale =
-        query.kind == QueryKind::ratio ? per_denominator(model, query, searched, side) : 1;
     const auto outward_limit = [&](const Estimate& estimate) {
       const double reach = margin(model, query, objective, estimate);
-      return (sign * estimate.cautious) + (reach > 0 ? scale * reach : 0);
+      return query.kind == QueryKind::ratio
+                 ? ratio_limit(model, query, searched, estimate, sign, reach)
+                 : (sign * estimate.cautious) + reach;
     };
     const Estimate alone =
         bound.unaided.value_or(Estimate{.value = sign * infinity, .cautious = sign * infinity});

@@ -16,6 +16,8 @@ namespace {
 constexpr int simulations = 2000;
 /// Standard errors by which a level must trail the best before it is taken not to bind.
 constexpr double clear_slack = 3;
+/// Standard errors that a cautious choice among levels takes off each.
+constexpr double caution = 2;
 
 /// The lower envelope of one side. The upper one is that of the negated outcome.
 class LowerEnvelope {
@@ -77,7 +79,7 @@ class LowerEnvelope {
     Values bounds = Values::Zero(cells_.count);
     Values uses = bounds;
     for (int cell = 0; cell < cells_.count; ++cell) {
-      (offers.col(cell) - (is_cautious ? 2 : 0) * errors_).maxCoeff(&sources[cell]);
+      (offers.col(cell) - (is_cautious ? caution : 0) * errors_).maxCoeff(&sources[cell]);
       bounds[cell] = weights[cell] > 0 ? offers(sources[cell], cell) : 0;
       uses[sources[cell]] += weights[cell];
     }
@@ -98,11 +100,12 @@ class LowerEnvelope {
     });
     total.unseen = (uses * unseen_).matrix().stableNorm();
     if (errors_.allFinite()) {
-      const Values errors = simulated_errors(offers, weights, bounds);
       // The best of several tied levels owes its lead to noise.
-      const double luck = is_cautious ? std::max(errors.mean(), 0.0) : 0;
+      const double luck =
+          is_cautious ? std::max(simulated_errors(offers, weights, bounds, caution).mean(), 0.0)
+                      : 0;
       total.value -= luck;
-      total.optimism = optimism(errors, uses, level) - luck;
+      total.optimism = optimism(simulated_errors(offers, weights, bounds, 0), uses, level) - luck;
     }
     return total / share_of(sample_, group);
   }
@@ -116,21 +119,27 @@ class LowerEnvelope {
     // The bias alone is the floor, since errors from two arms partly cancel and biases do not.
     const double bias = std::max(errors.mean(), 0.0);
     // The draws are normal, but the errors were estimated.
-    const double caution = student_quantile(0.975, error_degrees(sample_)) / normal_quantile(0.975);
-    return caution * std::max(errors[rank] - plain, bias);
+    const double widening =
+        student_quantile(0.975, error_degrees(sample_)) / normal_quantile(0.975);
+    return widening * std::max(errors[rank] - plain, bias);
   }
 
   /// Draws of the envelope's error if every offer near the best were tied with it: moment
-  /// selection, as in Andrews and Soares (2010).
+  /// selection, as in Andrews and Soares (2010). The choice takes `penalty` standard errors off
+  /// each.
   [[nodiscard]] Values simulated_errors(const Eigen::ArrayXXd& offers, const Values& weights,
-                                        const Values& bounds) const {
+                                        const Values& bounds, double penalty) const {
     Values totals = Values::Zero(simulations);
     for (int cell = 0; cell < cells_.count; ++cell) {
       const Values handicaps = (offers.col(cell) + clear_slack * errors_ - bounds[cell]).min(0);
       Values best = Values::Constant(simulations, -infinity);
+      Values best_rating = best;
       for (int source = 0; weights[cell] > 0 && source < cells_.count; ++source) {
         if (handicaps[source] >= -8 * errors_.maxCoeff()) {
-          best = best.max(errors_[source] * draws_.col(source) + handicaps[source]);
+          const Values offer = errors_[source] * draws_.col(source) + handicaps[source];
+          const Values rating = offer - penalty * errors_[source];
+          best = (rating > best_rating).select(offer, best);
+          best_rating = best_rating.max(rating);
         }
       }
       if (weights[cell] > 0) {

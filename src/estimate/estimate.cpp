@@ -379,9 +379,18 @@ Effect ratio_of(const Sample& sample, const Bracket& above, const Bracket& below
   const auto reach = [&](const RatioEnd& end, double bound) {
     const double critical =
         critical_value(units, noise_of(sample, end.ratio), effect.bounds.width(), error, level);
-    return std::isinf(end.below.value) || std::isinf(bound)
+    if (std::isinf(bound)) {
+      return bound;
+    }
+    // A limit that is past zero goes furthest over the least denominator, whatever the estimate.
+    Estimate divisor = end.below;
+    if (end.above.value + margin(critical, standard_error(sample, end.above)) > 0) {
+      divisor = below.low;
+      divisor.value -= divisor.optimism;
+    }
+    return std::isinf(divisor.value)
                ? bound
-               : std::max(bound, fieller(sample, end.above, end.below, critical).high);
+               : std::max(bound, fieller(sample, end.above, divisor, critical).high);
   };
   effect.confidence = {.low = -reach(low, -effect.bounds.low),
                        .high = reach(high, effect.bounds.high)};

@@ -179,6 +179,34 @@ TEST(HardData, ARisingOutcomeSaysNothingOfARatioWhoseDenominatorMayBeNegative) {
   }
 }
 
+Interval ratio_interval(const NamedColumns& columns, const std::vector<std::string>& assumptions,
+                        MethodChoice method) {
+  ProblemOptions options;
+  options.settings.method = method;
+  options.types["Y"] = VariableType::continuous;
+  const Problem problem = make_problem("X -> Y; X <-> Y", columns, "X", "Y", assumptions, options);
+  Control control;
+  const Query query = build_query(problem, {.kind = QueryKind::ratio});
+  return Fit(problem, control).answer(query, control).effects.at(0).confidence;
+}
+
+TEST(HardData, ARatiosLimitDoesNotJumpWhereItsNumeratorChangesSign) {
+  for (const MethodChoice method : {MethodChoice::automatic, MethodChoice::adversarial}) {
+    // The least numerator is 0 at 100 threes.
+    const auto limit = [&](double threes) {
+      const NamedColumns columns = {
+          {"X", {0, 0, 1, 1}}, {"Y", {2, 4, 3, -1}}, {"count", {100, 100, threes, 200 - threes}}};
+      return ratio_interval(columns, {"range(Y, -1, 10)"}, method).low;
+    };
+    EXPECT_LT(limit(101), -0.1);
+    EXPECT_NEAR(limit(101), limit(99), 0.06);
+    const NamedColumns unsure = {
+        {"X", {0, 0, 1, 1}}, {"Y", {1, -1, 1, -1}}, {"count", {10, 10, 202, 178}}};
+    EXPECT_TRUE(
+        ratio_interval(unsure, {"range(Y, -1, 1)", "decreasing(X -> Y)"}, method).is_whole_line());
+  }
+}
+
 TEST(HardData, AnOvershootIsJudgedByStudentsTailWithFewClusters) {
   Sample sample;
   sample.clusters = {0, 1, 2, 3, 4};
