@@ -80,7 +80,7 @@ Binning::Binning(const Generator& generator, const Critic& critic) : generator_(
   const auto add_continuous = [&](const VariableSet& variables) {
     for (const int index : variables | std::views::reverse) {
       // Beside a residual, the value matters only near the ends of its range.
-      if (!problem.variable(index).is_discrete() && !(has_residuals && index == problem.outcome)) {
+      if (!problem.variable(index).is_discrete() && (!has_residuals || index != problem.outcome)) {
         columns_.push_back(oriented(problem.variable(index).values));
       }
     }
