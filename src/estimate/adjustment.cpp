@@ -10,6 +10,7 @@ namespace acebound::estimate {
 namespace {
 
 constexpr double absent = std::numeric_limits<double>::quiet_NaN();
+constexpr double ramp_errors = 4;
 
 /// In each cell, the least value with no more than `tail` of the weight above it, NaN apart.
 Values cell_quantiles(const Sample& sample, const Cells& cells, const ByRow& values, double tail) {
@@ -54,8 +55,12 @@ ByRow upper_quantiles(const Sample& sample, const Regressor& regressor, const Up
       sizes[cells.of(row)] += sample.counts[row];
     }
   }
-  ByRow cut = [&upward, seen, tail](Eigen::Index row) {
-    return upward.fitted(row) - seen.low > tail * seen.width() ? seen.high : seen.low;
+  // Any cut is valid if it ignores the row's outcome. A merged row's fit varies a little with that
+  // outcome, through its folds, so a step would not do; a ramp as wide as the fit's noise does.
+  const double ramp = ramp_errors * std::sqrt(tail * (1 - tail) / std::max(sizes.sum(), 1.0));
+  ByRow cut = [&upward, seen, tail, ramp](Eigen::Index row) {
+    const double lead = upward.fitted(row) - seen.low - (tail * seen.width());
+    return seen.low + std::min(std::max((seen.width() / 2) + (lead / ramp), 0.0), seen.width());
   };
   if (regressor.uses_cells()) {
     cut = [&cells, cuts = cell_quantiles(sample, cells, upward.outcome, tail)](Eigen::Index row) {

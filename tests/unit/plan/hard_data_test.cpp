@@ -207,6 +207,24 @@ TEST(HardData, ARatiosLimitDoesNotJumpWhereItsNumeratorChangesSign) {
   }
 }
 
+TEST(HardData, LimitedConfoundingDoesNotCutEqualRowsByTheirOutcome) {
+  // Most rows share one W, and the risk is the very tail that a factor of 3 cuts at.
+  const Scenario scenario{"",
+                          "W -> {X Y}; X -> Y; X <-> Y",
+                          {"W", "X", "Y"},
+                          [](Dice& dice) {
+                            return Row{std::max(dice.normal() - 1, 0.0), dice.coin(0.5),
+                                       dice.coin(0.25)};
+                          },
+                          0,
+                          {"confounding(X, 3)"}};
+  for (int seed = 0; seed < 200; ++seed) {
+    EXPECT_NEAR(scenario.answer(scenario.columns(1000, seed)).effects.at(0).bounds.high, 1.0 / 3,
+                0.15)
+        << seed;
+  }
+}
+
 TEST(HardData, AnOvershootIsJudgedByStudentsTailWithFewClusters) {
   Sample sample;
   sample.clusters = {0, 1, 2, 3, 4};
