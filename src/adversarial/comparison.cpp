@@ -44,6 +44,14 @@ Groups bin_by_score(const std::vector<double>& values, std::span<const double> w
   return groups;
 }
 
+/// The same for a score that goes through all the rows once or several times.
+Groups bin_copies(const std::vector<double>& score, std::span<const double> weights, int bins) {
+  const Eigen::Index copies = std::ssize(score) / std::ssize(weights);
+  const Eigen::VectorXd shares =
+      as_vector(weights).replicate(copies, 1) / static_cast<double>(copies);
+  return bin_by_score(score, {shares.data(), score.size()}, bins);
+}
+
 /// Halves each stratum across the direction in which its rows' profiles vary most.
 void split_strata(Groups& strata, const Eigen::MatrixXd& profiles, std::span<const double> weights,
                   Control& control) {
@@ -175,14 +183,8 @@ std::shared_ptr<const Comparison> Comparer::at(int levels, int strata, Control& 
 
 Comparison Comparer::by_levels(int levels, Control& control) const {
   const Sample& sample = *problem_.sample;
-  Groups groups = exact_levels_;
-  if (!has_exact_levels_) {
-    const std::vector<double>& score = instrument_score(control);
-    const Eigen::Index copies = std::ssize(score) / std::ssize(sample.weights);
-    const Eigen::VectorXd weights =
-        as_vector(sample.weights).replicate(copies, 1) / static_cast<double>(copies);
-    groups = bin_by_score(score, {weights.data(), score.size()}, levels);
-  }
+  Groups groups = has_exact_levels_ ? exact_levels_
+                                    : bin_copies(instrument_score(control), sample.weights, levels);
   if (constraint_.claim != Claim::independent) {
     put_in_order(groups, problem_.variable(independence_.instruments.front()).values);
   }

@@ -195,9 +195,7 @@ class MechanismFitter {
                  weights);
     }
     const std::vector<double> thinned = thin(weights, max_selection_rows);
-    const double size =
-        1 /
-        (as_vector(thinned).array().square() / as_vector(problem_->sample->counts).array()).sum();
+    const double size = problem_->sample->effective_size(thinned);
     std::shared_ptr<const Regression> best;
     double best_error = infinity;
     for (const std::shared_ptr<const Regression>& trial : fit_candidates(targets, thinned, size)) {

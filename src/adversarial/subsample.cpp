@@ -51,7 +51,7 @@ void Subsample::thin_rows(const std::optional<Subgroup>& subgroup) {
   }
   rows_ = picks.rows;
   std::ranges::sort(rows_);
-  Sample sample = *estimate::on_rows(problem_, rows_).sample;
+  Sample sample = estimate::pick_rows(whole, rows_);
   for (std::size_t index = 0; index < rows_.size(); ++index) {
     const int pick = picks.of_row[rows_[index]];
     sample.weights[index] = weights[pick];
@@ -77,7 +77,7 @@ void Subsample::deal_folds() {
       }
     }
   }
-  Sample dealt = *estimate::on_rows(problem_, sources).sample;
+  Sample dealt = estimate::pick_rows(merged, sources);
   for (std::size_t index = 0; index < sources.size(); ++index) {
     int& source = sources[index];
     dealt.weights[index] = split(source, folds[index]);
@@ -92,7 +92,7 @@ void Subsample::deal_folds() {
 }
 
 Query Subsample::restrict(Query query) const {
-  if (query.subgroup && !rows_.empty()) {
+  if (query.subgroup) {
     const std::vector<bool> all = std::exchange(query.subgroup->has_row, {});
     for (const int row : rows_) {
       query.subgroup->has_row.push_back(all[row]);

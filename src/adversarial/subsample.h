@@ -27,7 +27,7 @@ class Subsample {
   void deal_folds();
 
   Problem problem_;
-  std::vector<int> rows_;  ///< where each row came from; empty if nothing has changed
+  std::vector<int> rows_;  ///< where each row came from
 };
 
 }  // namespace acebound::adversarial

@@ -43,10 +43,10 @@ Interval Variable::observed_range() const { return range_of(values); }
 
 double Sample::observations() const { return std::accumulate(counts.begin(), counts.end(), 0.0); }
 
-double Sample::effective_size() const {
+double Sample::effective_size(std::span<const double> shares) const {
   double squares = 0;
   for (std::size_t row = 0; row < rows(); ++row) {
-    squares += weights[row] * weights[row] / counts[row];
+    squares += shares[row] * shares[row] / counts[row];
   }
   return 1 / squares;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -63,7 +64,9 @@ struct Sample {
   /// The sum of the counts.
   [[nodiscard]] double observations() const;
   /// Kish's effective number of observations; equal to `observations` without sampling weights.
-  [[nodiscard]] double effective_size() const;
+  [[nodiscard]] double effective_size() const { return effective_size(weights); }
+  /// The same if the rows had these shares of the population.
+  [[nodiscard]] double effective_size(std::span<const double> shares) const;
 };
 
 }  // namespace acebound

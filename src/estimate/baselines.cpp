@@ -128,7 +128,7 @@ std::vector<Baseline> baselines(const Problem& problem, const Query& query, Cont
   if (!complete.any()) {
     return {};
   }
-  part = complete.all() ? part : on_rows(part, flagged(complete));
+  part = complete.all() ? part : on_rows(part, complete);
   Query plain = query;
   plain.subgroup.reset();
   plain.kind = query.kind == QueryKind::late ? QueryKind::ace : query.kind;

@@ -20,8 +20,7 @@ std::vector<Value> kept(const std::vector<Value>& values, std::span<const int> r
 
 }  // namespace
 
-Problem on_rows(Problem problem, std::span<const int> rows) {
-  const Sample& whole = *problem.sample;
+Sample pick_rows(const Sample& whole, std::span<const int> rows) {
   Sample part;
   for (const Variable& variable : whole.variables) {
     part.variables.push_back({.name = variable.name,
@@ -43,7 +42,11 @@ Problem on_rows(Problem problem, std::span<const int> rows) {
     const int next = static_cast<int>(renumbered.size());
     cluster = renumbered.try_emplace(cluster, next).first->second;
   }
-  problem.sample = std::make_shared<const Sample>(std::move(part));
+  return part;
+}
+
+Problem on_rows(Problem problem, const Flags& rows) {
+  problem.sample = std::make_shared<const Sample>(pick_rows(*problem.sample, flagged(rows)));
   return problem;
 }
 
@@ -51,7 +54,7 @@ Problem in_subgroup(const Problem& problem, const Query& query) {
   if (!query.subgroup) {
     return problem;
   }
-  Problem part = on_rows(problem, flagged(rows_in(problem, query)));
+  Problem part = on_rows(problem, rows_in(problem, query));
   const VariableSet upstream = problem.diagram.ancestors(query.subgroup->variables);
   VariableSet tied = upstream;
   for (const VariableSet& cause : problem.diagram.hidden_causes) {

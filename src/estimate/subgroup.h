@@ -8,8 +8,11 @@
 
 namespace acebound::estimate {
 
-/// The problem on some of its rows, at least one and perhaps repeated. Levels and assumptions stay.
-[[nodiscard]] Problem on_rows(Problem problem, std::span<const int> rows);
+/// These rows, at least one and perhaps repeated, with weights that sum to 1 again.
+[[nodiscard]] Sample pick_rows(const Sample& whole, std::span<const int> rows);
+
+/// The problem on some of its rows, at least one. Levels and assumptions stay.
+[[nodiscard]] Problem on_rows(Problem problem, const Flags& rows);
 
 /// The problem within the query's subgroup, if it has one. Selection ties together all the noise
 /// behind the subgroup's variables, so that noise becomes one hidden cause.

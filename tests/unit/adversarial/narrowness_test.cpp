@@ -26,8 +26,8 @@ Effect expect_covers(const Design& design, int rows, double truth) {
   return effect;
 }
 
-/// `causes`, and then X and Y of a unit whose instruments move its chance of treatment from `least`
-/// to `most`. Those whom they cannot move have the outcomes that put the effect at its upper bound.
+/// `causes`, and then X and Y of a unit whose instruments move its chance of treatment across
+/// `reach`. Those whom they cannot move have the outcomes that put the effect at its upper bound.
 Row at_upper_bound(Row causes, double chance, Interval reach, double risk, Dice& dice) {
   const double resistance = dice.uniform();
   const double x = resistance < chance ? 1 : 0;

@@ -151,43 +151,39 @@ TEST(HardData, TheFrontDoorReadsACellOfAnyWeight) {
   EXPECT_NEAR(bounds.high, -0.2, 1e-9);
 }
 
+Effect ratio_in(const std::string& graph, const NamedColumns& columns,
+                const std::vector<std::string>& assumptions, MethodChoice method) {
+  ProblemOptions options;
+  options.settings.method = method;
+  options.types["Y"] = VariableType::continuous;
+  const Problem problem = make_problem(graph, columns, "X", "Y", assumptions, options);
+  Control control;
+  const Query query = build_query(problem, {.kind = QueryKind::ratio});
+  return Fit(problem, control).answer(query, control).effects.at(0);
+}
+
 /// Y has exactly this mean at X = 0, with a standard error of 0.1, and X adds 1.
-Answer ratio_over(double denominator, const std::string& graph, MethodChoice method) {
+Effect ratio_over(double denominator, const std::string& graph, MethodChoice method) {
   NamedColumns columns = {{"X", {}}, {"Y", {}}};
   for (int row = 0; row < 400; ++row) {
     const int pair = row / 2;
     columns[0].second.push_back(row % 2);
     columns[1].second.push_back(denominator + (row % 2) + ((pair - 99.5) / 40));
   }
-  ProblemOptions options;
-  options.settings.method = method;
-  const Problem problem = make_problem(graph, columns, "X", "Y", {"increasing(X -> Y)"}, options);
-  Control control;
-  return Fit(problem, control).answer(build_query(problem, {.kind = QueryKind::ratio}), control);
+  return ratio_in(graph, columns, {"increasing(X -> Y)"}, method);
 }
 
 TEST(HardData, ARisingOutcomeSaysNothingOfARatioWhoseDenominatorMayBeNegative) {
   for (const MethodChoice method : {MethodChoice::automatic, MethodChoice::adversarial}) {
     EXPECT_THROW(std::ignore = ratio_over(-1, "X -> Y", method), Error);
     EXPECT_THROW(std::ignore = ratio_over(0.5, "X -> Y; X <-> Y", method), Error);
-    const Effect unsure = ratio_over(0.05, "X -> Y", method).effects.at(0);
+    const Effect unsure = ratio_over(0.05, "X -> Y", method);
     EXPECT_NEAR(unsure.bounds.low, 21, 1e-3);
     EXPECT_TRUE(unsure.confidence.is_whole_line());
-    const Effect sure = ratio_over(1, "X -> Y", method).effects.at(0);
+    const Effect sure = ratio_over(1, "X -> Y", method);
     EXPECT_GT(sure.confidence.low, 1);
     EXPECT_LT(sure.confidence.high, 3);
   }
-}
-
-Interval ratio_interval(const NamedColumns& columns, const std::vector<std::string>& assumptions,
-                        MethodChoice method) {
-  ProblemOptions options;
-  options.settings.method = method;
-  options.types["Y"] = VariableType::continuous;
-  const Problem problem = make_problem("X -> Y; X <-> Y", columns, "X", "Y", assumptions, options);
-  Control control;
-  const Query query = build_query(problem, {.kind = QueryKind::ratio});
-  return Fit(problem, control).answer(query, control).effects.at(0).confidence;
 }
 
 TEST(HardData, ARatiosLimitDoesNotJumpWhereItsNumeratorChangesSign) {
@@ -196,14 +192,15 @@ TEST(HardData, ARatiosLimitDoesNotJumpWhereItsNumeratorChangesSign) {
     const auto limit = [&](double threes) {
       const NamedColumns columns = {
           {"X", {0, 0, 1, 1}}, {"Y", {2, 4, 3, -1}}, {"count", {100, 100, threes, 200 - threes}}};
-      return ratio_interval(columns, {"range(Y, -1, 10)"}, method).low;
+      return ratio_in("X -> Y; X <-> Y", columns, {"range(Y, -1, 10)"}, method).confidence.low;
     };
     EXPECT_LT(limit(101), -0.1);
     EXPECT_NEAR(limit(101), limit(99), 0.06);
     const NamedColumns unsure = {
         {"X", {0, 0, 1, 1}}, {"Y", {1, -1, 1, -1}}, {"count", {10, 10, 202, 178}}};
     EXPECT_TRUE(
-        ratio_interval(unsure, {"range(Y, -1, 1)", "decreasing(X -> Y)"}, method).is_whole_line());
+        ratio_in("X -> Y; X <-> Y", unsure, {"range(Y, -1, 1)", "decreasing(X -> Y)"}, method)
+            .confidence.is_whole_line());
   }
 }
 
